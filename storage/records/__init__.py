@@ -1,0 +1,1 @@
+"""The stored record types: plain data that any package may import."""

@@ -1,0 +1,51 @@
+"""An article at each stage of its life. Times are Unix seconds."""
+
+from msgspec import Struct
+
+from storage.records.analysis import Analysis
+
+
+class Article(Struct, frozen=True, gc=False):
+    """One text from one source, as accepted: clean text, a string id and a time."""
+
+    id: str
+    title: str
+    text: str
+    published_at: float
+    source: str = ""
+    url: str = ""
+    language: str = ""
+    """A primary tag such as `ru`; empty until detected."""
+    edition: str = ""
+    updated_at: float | None = None
+    dated: bool = True
+    """False when the sender gave no date, so that `published_at` is the time of arrival."""
+
+
+class Retraction(Struct, frozen=True, gc=False):
+    """The sender's word that an article must go."""
+
+    id: str
+
+
+class Stub(Struct, frozen=True, gc=False, array_like=True):
+    """The small record of an article that stays after its body has left the window."""
+
+    id: str
+    title: str
+    source: str
+    url: str
+    published_at: float
+    dated: bool = True
+
+
+class Document(Struct, frozen=True, gc=False, array_like=True):
+    """An analysed article without its body: all that clustering needs."""
+
+    stub: Stub
+    analysis: Analysis
+
+    @classmethod
+    def of(cls, article: Article, analysis: Analysis) -> "Document":
+        stub = Stub(article.id, article.title, article.source, article.url, article.published_at, article.dated)
+        return cls(stub, analysis)

@@ -1,0 +1,30 @@
+"""The `svodka` command."""
+
+import pkgutil
+import sys
+from importlib import import_module
+
+import typer
+
+from worker.cli import commands
+from worker.cli.options import FAILED
+from worker.errors import UserError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+@app.callback()
+def svodka() -> None:
+    """Turn a stream of news articles into a live feed of events and stories."""
+
+
+for module in pkgutil.iter_modules(commands.__path__):
+    app.add_typer(import_module(f"{commands.__name__}.{module.name}").commands)
+
+
+def main() -> None:
+    try:
+        app(prog_name="svodka")
+    except UserError as error:
+        print(f"svodka: {error}", file=sys.stderr)
+        sys.exit(FAILED)

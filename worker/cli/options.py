@@ -1,0 +1,43 @@
+"""The options that commands share, and the settings that they add up to."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from worker.errors import UserError
+
+if TYPE_CHECKING:
+    from worker.settings import Settings
+
+ArticlesFile = Annotated[
+    Path, typer.Argument(metavar="FILE", help="Articles: JSON Lines, a JSON array, CSV or TSV; `-` for standard input.")
+]
+Config = Annotated[Path | None, typer.Option("--config", "-c", help="A TOML file of settings.")]
+Overrides = Annotated[
+    list[str] | None, typer.Option("--set", "-s", metavar="NAME=VALUE", help="Any setting, as in pipeline.window=12h.")
+]
+Encoding = Annotated[str | None, typer.Option(help="The file's encoding, if it is not UTF-8.")]
+Method = Annotated[
+    str | None, typer.Option(help="svodka (the default), agglomerative, kmedoids, kmeans, forel, dbscan or relevance.")
+]
+Brokers = Annotated[str | None, typer.Option(help="Kafka's bootstrap servers, as host:port.")]
+RedisUrl = Annotated[str | None, typer.Option("--redis", metavar="URL", help="The Redis server.")]
+
+SOME_REFUSED = 1
+"""The exit status when a file was processed but some of its lines were refused."""
+FAILED = 2
+
+
+def settings_from(config: Path | None, overrides: list[str] | None, **named: object) -> "Settings":
+    """A named flag is spelled `section__setting`, and counts only if it was given."""
+    from worker.settings.loading import load_settings
+
+    flags: dict[str, object] = {}
+    for override in overrides or ():
+        name, equals, value = override.partition("=")
+        if not equals:
+            raise UserError("--set takes NAME=VALUE, as in pipeline.window=12h")
+        flags[name.strip()] = value
+    flags |= {name.replace("__", "."): value for name, value in named.items() if value is not None}
+    return load_settings(config, flags)

@@ -1,0 +1,1 @@
+"""The loops of the pipeline, each steppable one turn at a time."""

@@ -1,0 +1,1 @@
+"""Queries, and the clustering of their results."""

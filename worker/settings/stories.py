@@ -1,0 +1,7 @@
+"""How events are attached to stories."""
+
+from worker.settings.section import Section
+
+
+class StorySettings(Section):
+    """How events are attached to stories."""

@@ -1,0 +1,1 @@
+"""Indexes, neighbours, and the same-event and same-story models."""

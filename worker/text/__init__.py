@@ -1,0 +1,1 @@
+"""Words, lemmas, sentences, names and concepts, one module a language."""

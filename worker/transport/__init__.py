@@ -1,0 +1,1 @@
+"""The wire formats, and the ends that carry them: Kafka, files and feeds."""
