@@ -4,6 +4,11 @@ from datetime import datetime
 
 from msgspec import Struct
 
+NOT_NEWS = "not_news"
+"""The rubric that stays off the front page."""
+RUBRICS = ("politics", "society", "incidents", "economy", "sport", "technology", "culture", "other", NOT_NEWS)
+"""The shipped rubrics; `technology` includes science. A user's own model may name others."""
+
 
 class Excerpt(Struct, frozen=True, gc=False):
     """Words taken from one article."""
@@ -60,6 +65,9 @@ class Card(Struct, frozen=True, gc=False, kw_only=True):
     places: tuple[Excerpt, ...] = ()
     rubric: str = "other"
     importance: float = 0.0
+    """From 0 to 1: the best burst of independent sources."""
+    heat: float | None = None
+    """The front page's sort key: the logarithm of the decayed weight of sources, as of the start of Unix time."""
 
 
 class EventCard(Card, frozen=True, gc=False, kw_only=True):
