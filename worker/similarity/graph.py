@@ -1,0 +1,30 @@
+"""A sparse graph of similarities, which neighbour search makes and linkage reads."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indices = NDArray[np.int32]
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True)
+class Edges:
+    """Three parallel arrays: `left[i]` and `right[i]` are as alike as `similarity[i]`."""
+
+    left: Indices
+    right: Indices
+    similarity: Floats
+
+    def __len__(self) -> int:
+        return len(self.left)
+
+    def where(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> "Edges":
+        return Edges(self.left[chosen], self.right[chosen], self.similarity[chosen])
+
+    def undirected(self) -> "Edges":
+        """Each pair once, with `left < right`, and no loops."""
+        low, high = np.minimum(self.left, self.right), np.maximum(self.left, self.right)
+        _, first = np.unique(low.astype(np.int64) << 32 | high, return_index=True)
+        return Edges(low, high, self.similarity).where(first[low[first] != high[first]])
