@@ -1,0 +1,102 @@
+"""How well a grouping agrees with gold: pairwise scores (Dobrov and Pavlov, section 5.3) and B-cubed.
+
+Only the articles of the gold count, and one that the grouping does not name counts as alone.
+"""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from worker.evaluation.gold import Gold, Level, Pair, Partition
+
+Labels = Mapping[str, Hashable]
+"""The group of each article, by its id."""
+
+DAY = 86400.0
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    """Precision and recall, and their harmonic mean."""
+
+    precision: float
+    recall: float
+
+    @property
+    def f1(self) -> float:
+        total = self.precision + self.recall
+        return 2 * self.precision * self.recall / total if total else 0.0
+
+    @classmethod
+    def of_counts(cls, both: int, found: int, true: int) -> "Agreement":
+        return cls(both / max(found, 1), both / max(true, 1))
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """One level's scores. Labelled pairs give only the first."""
+
+    pairwise: Agreement
+    bcubed: Agreement | None = None
+    gold_groups: int | None = None
+    found_groups: int | None = None
+
+
+def score(gold: Gold, found: Labels, level: Level = "event") -> Score:
+    """Scores one level against either kind of gold."""
+    if isinstance(gold, Partition):
+        return score_partition(gold.labels(level), found)
+    return Score(score_pairs(gold, found))
+
+
+def score_partition(gold: Labels, found: Labels) -> Score:
+    cells = overlaps(gold, found)
+    true = Counter(gold.values())
+    guessed = Counter(_group(found, article) for article in gold)
+    articles = max(len(gold), 1)
+    return Score(
+        pairwise=Agreement.of_counts(_pairs(cells.values()), _pairs(guessed.values()), _pairs(true.values())),
+        bcubed=Agreement(
+            precision=sum(size * size / guessed[group] for (_, group), size in cells.items()) / articles,
+            recall=sum(size * size / true[group] for (group, _), size in cells.items()) / articles,
+        ),
+        gold_groups=len(true),
+        found_groups=len(guessed),
+    )
+
+
+def score_pairs(gold: Sequence[Pair], found: Labels) -> Agreement:
+    joined = [pair.same for pair in gold if _group(found, pair.a) == _group(found, pair.b)]
+    return Agreement.of_counts(sum(joined), len(joined), sum(pair.same for pair in gold))
+
+
+def score_cross_day(gold: Labels, found: Labels, published_at: Mapping[str, float]) -> Agreement:
+    """Pairwise scores over the pairs published more than a day apart: the links that only stored stories can make."""
+    dated = sorted((article for article in gold if article in published_at), key=published_at.__getitem__)
+
+    def distant_pairs(groups: Iterable[Hashable]) -> int:
+        times: defaultdict[Hashable, list[float]] = defaultdict(list)
+        for article, group in zip(dated, groups, strict=True):
+            times[group].append(published_at[article])
+        return sum(bisect_left(members, time - DAY) for members in times.values() for time in members)
+
+    true = [gold[article] for article in dated]
+    guessed = [_group(found, article) for article in dated]
+    return Agreement.of_counts(
+        distant_pairs(zip(true, guessed, strict=True)), distant_pairs(guessed), distant_pairs(true)
+    )
+
+
+def overlaps(gold: Labels, found: Labels) -> Counter[tuple[Hashable, Hashable]]:
+    """How many articles each gold group shares with each found one."""
+    return Counter((group, _group(found, article)) for article, group in gold.items())
+
+
+def _group(found: Labels, article: str) -> Hashable:
+    group = found.get(article)
+    return ("alone", article) if group is None else group
+
+
+def _pairs(sizes: Iterable[int]) -> int:
+    return sum(size * (size - 1) // 2 for size in sizes)
