@@ -7,6 +7,14 @@ from msgspec import Struct
 Action = Literal["join", "split", "move", "retitle", "pin", "hide", "undo"]
 
 
+class Edit(Struct, frozen=True):
+    """What editors have set on one event or story."""
+
+    headline: str = ""
+    pinned: bool = False
+    hidden: bool = False
+
+
 class Decision(Struct, frozen=True, kw_only=True):
     """One order to the next pass. The members of an event are articles, and those of a story are events.
 
@@ -27,5 +35,6 @@ class Decision(Struct, frozen=True, kw_only=True):
     state: Literal["waiting", "applied", "refused", "undone"] = "waiting"
     reason: str = ""
     """Why it was refused."""
-    before: dict[str, str] = {}
-    """Where each moved member was, for undo."""
+    before: dict[str, tuple[str, str]] = {}
+    """For undo: each member's earlier home, and the decision that held it there, if any."""
+    edit_before: Edit = Edit()

@@ -53,7 +53,7 @@ class RedisSettings(Section):
     """The server that holds the working state."""
 
     url: SecretStr | None = None
-    """`redis://`, `rediss://` (TLS) or `unix://`, with redis-py's query options. Without it, an embedded server starts."""
+    """`redis://`, `rediss://` (TLS) or `unix://`, with redis-py's query options. Unset, an embedded server starts."""
     password: SecretStr | None = None
     """The password, if it is not in the URL."""
     cluster: bool = False

@@ -1,0 +1,96 @@
+"""Which offsets of a topic Redis holds. They are lost together with the data, which is how a loss is noticed."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from storage.connection import Client
+from storage.keys import Keys
+from storage.records.progress import Bookmark, Extent
+from storage.stream import StreamStore
+from storage.table import Table, packed
+from storage.transaction import Check, Transaction
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """How far a topic has been read, by all its readers together."""
+
+    extent: Extent
+    bookmarks: dict[str, Bookmark]
+
+    def lag(self, partition: str) -> int:
+        return max(self.extent.ends[partition] - self.bookmarks[partition].next_offset, 0)
+
+    @property
+    def total_lag(self) -> int:
+        return sum(map(self.lag, self.bookmarks))
+
+
+class Bookmarks:
+    def __init__(self, client: Client, keys: Keys, reader: str, stream: Callable[[str], StreamStore]) -> None:
+        self._client = client
+        self._stream = stream
+        self._bookmarks = Table(client, keys[f"{reader}-bookmarks"], packed(Bookmark))
+        self._extent = Table(client, keys[f"{reader}-extent"], packed(Extent))
+
+    def progress(self) -> Progress | None:
+        """None until a reader has looked at the topic."""
+        extent = self._extent.get("extent")
+        if extent is None:
+            return None
+        found = self._bookmarks.get_many(extent.ends)
+        return Progress(extent, {partition: found.get(partition, Bookmark()) for partition in extent.ends})
+
+    def note_extent(self, extent: Extent) -> None:
+        transaction = Transaction(self._client, frees_memory=True)
+        self._extent.put(transaction, {"extent": extent})
+        transaction.commit()
+
+    def verified(self, partitions: Iterable[str]) -> dict[str, Bookmark]:
+        """Where to read on from. A bookmark is moved back first if some stream holds less than it was given."""
+        names = list(partitions)
+        found = self._bookmarks.get_many(names)
+        streams = {stream for bookmark in found.values() for stream in bookmark.written}
+        held = {stream: self._stream(stream).written.get_many(names) for stream in streams}
+        for partition, bookmark in found.items():
+            short = {
+                stream: has
+                for stream, given in bookmark.written.items()
+                if (has := held[stream].get(partition, 0)) < given
+            }
+            if short:
+                found[partition] = Bookmark(min(bookmark.next_offset, *short.values()), bookmark.written | short)
+                self.advance({partition: (bookmark, found[partition])})
+        return {partition: found.get(partition, Bookmark()) for partition in names}
+
+    def advance(self, moves: Mapping[str, tuple[Bookmark, Bookmark]]) -> None:
+        """Replace each old bookmark with a new one, unless Redis lost it or another reader moved it."""
+        transaction = Transaction(self._client, frees_memory=True)
+        for partition, (old, new) in moves.items():
+            held = self._bookmarks.holds(partition, None if old == Bookmark() else old)
+            transaction.require(held, "Redis holds another offset than this reader expected")
+            if new == Bookmark():
+                self._bookmarks.delete(transaction, [partition])
+            else:
+                self._bookmarks.put(transaction, {partition: new})
+        transaction.commit()
+
+
+class Receipt:
+    """Ties the writes made for one run of a partition's messages to their offsets."""
+
+    def __init__(self, partition: str, bookmark: Bookmark, next_offset: int) -> None:
+        self.partition = partition
+        self.bookmark = replace(bookmark, next_offset=next_offset)
+        """What to store once all the writes are done."""
+
+    def commit(self, stream: StreamStore, transaction: Transaction) -> None:
+        """Commit with the offset, unless the stream has lost earlier writes: this one would hide the gap."""
+        given = self.bookmark.written.get(stream.name, 0)
+        unbroken = Check(("HGET", stream.written.key, self.partition), ">=", given)
+        transaction.require(unbroken, f"Redis has lost writes to the stream {stream.name}")
+        stream.written.put(transaction, {self.partition: self.bookmark.next_offset})
+        transaction.commit()
+        self.bookmark = replace(self.bookmark, written=self.bookmark.written | {stream.name: self.bookmark.next_offset})

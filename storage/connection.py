@@ -1,0 +1,48 @@
+"""Connects to one Redis or a Redis Cluster."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+from urllib.parse import urlsplit
+
+from redis import Redis, RedisCluster
+from redis.backoff import NoBackoff
+from redis.exceptions import RedisClusterException, RedisError
+from redis.retry import Retry
+
+Client: TypeAlias = Any
+"""`Redis` or `RedisCluster`. Their own annotations mix in the types of the asynchronous clients."""
+
+STORAGE_ERRORS = (RedisError, RedisClusterException)
+TIMEOUT_SECONDS = 8
+FIELDS_A_READ = 2000
+
+
+def connect(url: str, password: str | None = None, *, cluster: bool = False) -> Client:
+    """Every write is guarded or safe to repeat, so the one retry, which replaces a dead connection, does no harm."""
+    options: dict[str, Any] = {"password": password} if password else {}
+    return (RedisCluster if cluster else Redis).from_url(
+        url,
+        protocol=2,
+        socket_timeout=TIMEOUT_SECONDS,
+        socket_connect_timeout=TIMEOUT_SECONDS,
+        retry=Retry(NoBackoff(), 1),
+        **options,
+    )
+
+
+def address_of(url: str) -> str:
+    """The URL without its user, password and options, to show in messages."""
+    parts = urlsplit(url)
+    # An unescaped slash in a password ends the host part early, so cut at the last `@` of the whole URL.
+    place = url.rpartition("@")[2] if "@" in url else parts.netloc + parts.path
+    return f"{parts.scheme}://{place.partition('?')[0]}"
+
+
+def read_fields(client: Client, key: str, fields: Iterable[str]) -> dict[str, bytes]:
+    """The fields of a hash that exist, in the order asked for. No single read is long enough to stall the server."""
+    names = list(fields)
+    found = {}
+    for start in range(0, len(names), FIELDS_A_READ):
+        some = names[start : start + FIELDS_A_READ]
+        found.update({name: value for name, value in zip(some, client.hmget(key, some), strict=True) if value})
+    return found

@@ -1,0 +1,80 @@
+"""How far the work has come: what was read from Kafka, and where each window stands."""
+
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from msgspec import Struct
+
+
+class Stream(NamedTuple):
+    """What is clustered together."""
+
+    language: str
+    edition: str = ""
+
+    @property
+    def name(self) -> str:
+        """`ru`, or `ru.kz` for an edition; safe in keys, headers, labels and paths."""
+        return ".".join(quote(part, safe="") for part in self if part)
+
+    @classmethod
+    def named(cls, name: str) -> "Stream":
+        language, _, edition = name.partition(".")
+        return cls(unquote(language), unquote(edition))
+
+
+class Revision(Struct, frozen=True, gc=False, array_like=True):
+    """Enough of an article's history to tell a correction from a repeat."""
+
+    digests: tuple[int, ...]
+    """Of its latest contents, the present one last."""
+    updated_at: float | None
+    retracted: bool
+    received_at: float
+
+
+class Bookmark(Struct, frozen=True):
+    """What Redis holds of one Kafka partition."""
+
+    next_offset: int = 0
+    written: dict[str, int] = {}
+    """By stream: `next_offset` after the last write to it. The stream records the same, so its loss shows."""
+    positions: dict[str, float] = {}
+    """By stream: the news time that the partition has come to."""
+    main_stream: str = ""
+    """The one that most of the latest articles belonged to."""
+
+
+class Extent(Struct, frozen=True):
+    """Where a topic's partitions ended when a reader last looked."""
+
+    ends: dict[str, int]
+    seen_at: float
+
+
+class StreamState(Struct, frozen=True):
+    """Where one window stands, as of its last pass."""
+
+    commit: str = ""
+    """Changes with every stored change, so that a pass can tell whether its cache is current."""
+    news_time: float | None = None
+    """How far the articles have brought the window."""
+    silence: float = 0.0
+    """Real seconds for which the feed has been silent since."""
+    passed_at: float = 0.0
+    catching_up: bool = False
+
+    @property
+    def position(self) -> float | None:
+        """The window's newer edge."""
+        return None if self.news_time is None else self.news_time + self.silence
+
+
+class Change(Struct, frozen=True):
+    """What one step of a pass changed, for the site to follow."""
+
+    update_ids: tuple[str, ...]
+    """Events, stories and front pages that changed or were removed."""
+    entered: tuple[str, ...]
+    """Articles that came into the window, or were corrected in it."""
+    left: tuple[str, ...]

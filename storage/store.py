@@ -1,0 +1,126 @@
+"""The whole of one installation's data: its streams, and the few records that they share."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from redis.exceptions import ResponseError
+
+from storage.bookmarks import Bookmarks
+from storage.connection import Client
+from storage.keys import FORMAT, SHARED, Keys, format_key
+from storage.records.updates import Update
+from storage.stream import StreamStore
+from storage.table import TEXT, Ranking, Table
+from storage.transaction import Transaction
+
+
+class Store:
+    def __init__(self, client: Client, prefix: str) -> None:
+        self._client = client
+        self._keys = keys = Keys(prefix, SHARED)
+        self._opened: dict[str, StreamStore] = {}
+        self._names = Table(client, keys["streams"], TEXT)
+        self.prefix = prefix
+        self.routes = Table(client, keys["routes"], TEXT)
+        """The stream of each article, so that a correction or a retraction finds its original."""
+        self.input = Bookmarks(client, keys, "input", self.stream)
+        self.audit = Bookmarks(client, keys, "audit", self.stream)
+
+    def stream(self, name: str) -> StreamStore:
+        """`name` must come from `stream_names` or from ingest: this checks nothing."""
+        if name not in self._opened:
+            self._opened[name] = StreamStore(self._client, self.prefix, name)
+        return self._opened[name]
+
+    def stream_names(self) -> list[str]:
+        return sorted({name for name, _ in self._names.scan()})
+
+    def streams(self) -> list[StreamStore]:
+        return [self.stream(name) for name in self.stream_names()]
+
+    def find(self, id: str) -> tuple[StreamStore, Update] | None:
+        """An event or story, in whichever stream has it."""
+        return next(((stream, update) for stream in self.streams() if (update := stream.updates.get(id))), None)
+
+    def event_of(self, article_id: str) -> str | None:
+        name = self.routes.get(article_id)
+        return None if name is None else self.stream(name).articles.homes.get(article_id)
+
+    def claim_routes(self, wanted: Mapping[str, str]) -> dict[str, str]:
+        """Give each article the stream that it asks for, unless it has one; return the streams that they have."""
+        transaction = Transaction(self._client)
+        self._names.put(transaction, {name: name for name in wanted.values()})
+        for id, name in wanted.items():
+            transaction.run(("HSETNX", self.routes.key, id, name))
+        transaction.commit()
+        return dict(wanted) | self.routes.get_many(wanted)
+
+    def register(self, stream_name: str) -> None:
+        transaction = Transaction(self._client)
+        self._names.put(transaction, {stream_name: stream_name})
+        transaction.commit()
+
+    def drop_routes(self, article_ids: list[str]) -> None:
+        transaction = Transaction(self._client, frees_memory=True)
+        self.routes.delete(transaction, article_ids)
+        transaction.commit()
+
+    def count_peers(self, role: str, member: str, seconds: float) -> int:
+        """Note that `member` is alive, or gone if `seconds` is 0, and count the live members of its role."""
+        now = self._client.time()[0]
+        peers = Ranking(self._client, self._keys[f"peers-{role}"])
+        transaction = Transaction(self._client, frees_memory=True)
+        transaction.score(peers.key, {member: now + seconds})
+        transaction.run(("ZREMRANGEBYSCORE", peers.key, "-inf", now))
+        transaction.commit()
+        return len(peers)
+
+    def stored_format(self) -> int:
+        return int(self._client.get(format_key(self.prefix)) or FORMAT)
+
+    def claim_analysis(self, description: str) -> str:
+        """Record how articles are analysed, unless that is on record; return what is."""
+        transaction = Transaction(self._client, frees_memory=True)
+        transaction.run(("SET", format_key(self.prefix), FORMAT, "NX"))
+        transaction.run(("SET", self._keys["analysis"], description, "NX"))
+        transaction.commit()
+        return str((self._client.get(self._keys["analysis"]) or description.encode()).decode())
+
+    def erase(self, analysis: str) -> None:
+        """Remove everything but the format. Each slot goes in one step, which to a running worker is a loss."""
+        keys_by_tag = defaultdict(list, {SHARED: []})
+        for key in self._client.scan_iter(f"{self.prefix}:{FORMAT}:{{*", count=1000):
+            keys_by_tag[key.decode().partition("{")[2].partition("}")[0]].append(key.decode())
+        for tag, keys in keys_by_tag.items():
+            transaction = Transaction(self._client, frees_memory=True)
+            for key in keys:
+                transaction.run(("UNLINK", key))
+            if tag == SHARED:
+                transaction.run(("SET", self._keys["analysis"], analysis))
+            transaction.commit()
+
+    def ping(self) -> None:
+        self._client.ping()
+
+    def server_facts(self, section: str) -> list[dict[str, object]]:
+        """One section of INFO from each primary, or nothing where the server forbids the command."""
+        try:
+            if hasattr(self._client, "get_primaries"):
+                return [self._client.info(section, target_nodes=node) for node in self._client.get_primaries()]
+            return [self._client.info(section)]
+        except ResponseError:
+            return []
+
+    def risks(self) -> list[str]:
+        """The ways in which the server is set up to lose data."""
+        found = [
+            f"Redis may evict keys (maxmemory-policy {memory['maxmemory_policy']}); set it to noeviction"
+            for memory in self.server_facts("memory")
+            if memory.get("maxmemory") and memory.get("maxmemory_policy") != "noeviction"
+        ]
+        if any(not disk.get("aof_enabled") for disk in self.server_facts("persistence")):
+            found.append("Redis keeps nothing on disk, or only snapshots; set appendonly yes")
+        return sorted(set(found))
+
+    def close(self) -> None:
+        self._client.close()
