@@ -1,0 +1,1 @@
+"""Real Kafka and Redis servers on loopback, for tests and benchmarks."""
