@@ -19,9 +19,9 @@ class Codec(Generic[T]):
     decode: Callable[[bytes], T]
 
 
-TEXT = Codec[str](str.encode, bytes.decode)
-RAW = Codec[bytes](bytes, bytes)
-INTEGER = Codec[int](lambda number: b"%d" % number, int)
+TEXT: Codec[str] = Codec(str.encode, bytes.decode)
+RAW: Codec[bytes] = Codec(bytes, bytes)
+INTEGER: Codec[int] = Codec(lambda number: b"%d" % number, int)
 
 
 def packed(kind: type[T]) -> Codec[T]:
