@@ -13,10 +13,10 @@ from worker.settings.input import FieldName, InputSettings
 from worker.transport.dates import DateError, DateReader
 from worker.transport.markup import as_markup, plain_line, plain_text, visible
 from worker.transport.records import Record, fold_name, parse_record, value_at, with_names
-from worker.transport.refusals import MAX_LENGTHS, Refusal, RefusedError, quoted
+from worker.transport.refusals import MAX_BYTES, MAX_LENGTHS, Refusal, RefusedError, quoted, too_large
 from worker.transport.urls import host_of, identity_of, runs_script
 
-__all__ = ["FIELDS", "Decoder", "Refusal", "encode"]
+__all__ = ["FIELDS", "Decoder", "Refusal", "derived_id", "encode"]
 
 FIELDS: tuple[FieldName, ...] = get_args(FieldName)
 
@@ -58,7 +58,7 @@ class Decoder:
     def read(self, fields: Record, arrived_at: float) -> Article | Retraction:
         """Raises RefusedError."""
         url = _label(fields, "url")
-        given_id = _label(fields, "id") or (url and _digest(identity_of(url)))
+        given_id = _label(fields, "id") or (url and derived_id(identity_of(url)))
         if _is_deleted(fields.get("deleted")):
             if not given_id:
                 raise RefusedError("no_id", "a retraction needs the id or the url of its article")
@@ -71,7 +71,7 @@ class Decoder:
         source = _label(fields, "source") or _within_limit("source", host_of(url))
         published_at = self._date(fields, "published_at")
         return Article(
-            id=given_id or _digest(f"{source}\0{title}\0{text}"),
+            id=given_id or derived_id(f"{source}\0{title}\0{text}"),
             title=title,
             text=text,
             published_at=arrived_at if published_at is None else published_at,
@@ -94,7 +94,7 @@ class Decoder:
 
 
 def encode(item: Article | Retraction) -> bytes:
-    """The message that any decoder, whatever its zone and field names, reads back as `item`."""
+    """The message that any decoder, whatever its zone and field names, reads back as `item`. Raises RefusedError."""
     if isinstance(item, Retraction):
         return msgspec.json.encode({"id": item.id, "deleted": True})
     fields = {
@@ -108,7 +108,10 @@ def encode(item: Article | Retraction) -> bytes:
         "language": item.language,
         "edition": item.edition,
     }
-    return msgspec.json.encode({name: value for name, value in fields.items() if value})
+    message = msgspec.json.encode({name: value for name, value in fields.items() if value})
+    if len(message) > MAX_BYTES:
+        raise too_large()
+    return message
 
 
 def _is_absent(value: object) -> bool:
@@ -159,5 +162,5 @@ def _primary_tag(language: str) -> str:
     return _LANGUAGE_NAMES.get(tag[1], tag[1]) if tag else _LANGUAGE_NAMES.get(language, "")
 
 
-def _digest(text: str) -> str:
-    return blake2b(text.encode(), digest_size=12).hexdigest()
+def derived_id(text: str) -> str:
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=12).hexdigest()

@@ -1,0 +1,1 @@
+"""RSS and Atom feeds as a source of articles. Everything that a feed's server sends is untrusted."""

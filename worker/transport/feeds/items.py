@@ -1,0 +1,113 @@
+"""A feed's items as Article-in messages. The same item always gives the same message."""
+
+import io
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import feedparser
+import httpx
+from feedparser.encodings import convert_to_utf8
+
+from worker.settings import Settings
+from worker.transport.dates import DateError, DateReader
+from worker.transport.decoding import Decoder, derived_id, encode
+from worker.transport.feeds.fetching import Download, FeedError
+from worker.transport.records import Record
+from worker.transport.refusals import Refusal, RefusedError
+from worker.transport.urls import host_of, identity_of
+
+Entry = dict[str, Any]
+
+
+class ItemReader:
+    """Reads the items of one feed."""
+
+    def __init__(self, url: httpx.URL, settings: Settings) -> None:
+        self._url = url.copy_with(userinfo=b"")
+        self._max_items = settings.feeds.max_items
+        self._decoder = Decoder(settings.input)
+        self._dates = DateReader(settings.input)
+
+    def read(self, download: Download) -> Iterator[tuple[str, bytes] | Refusal]:
+        """Each item's id and message. Raises FeedError."""
+        feed = _parse(download)
+        # Publishing systems say English unless told otherwise, so that claim is left to detection.
+        language = feed.feed.get("language") or ""
+        language = "" if language.lower().startswith("en") else language[:3].rstrip("-_")
+        entries = [dict(entry) for entry in feed.entries[: self._max_items]]
+        uses = Counter(map(_own_name, entries))
+        for entry in entries:
+            try:
+                fields = self._fields(entry, download.location)
+                fields |= {"id": self._id(entry, fields, uses[_own_name(entry)] == 1), "language": language}
+                yield fields["id"], encode(self._decoder.read(fields, arrived_at=0))
+            except RefusedError as error:
+                yield error.refusal()
+
+    def _fields(self, entry: Entry, location: httpx.URL) -> Record:
+        texts = [
+            entry.get("summary"),
+            entry.get("yandex_full-text"),
+            *(part["value"] for part in entry.get("content", ())),
+        ]
+        link = _link(entry, location)
+        updated = self._readable_date(entry.get("updated"))
+        return {
+            "title": entry.get("title"),
+            "text": max((text for text in texts if isinstance(text, str)), key=len, default=""),
+            "url": link,
+            "source": host_of(link or str(self._url)),
+            "published_at": self._readable_date(entry.get("published")) or updated,
+            "updated_at": updated,
+        }
+
+    def _readable_date(self, date: str | None) -> str | None:
+        """No one can mend a publisher's dates, so an item with a broken one counts as undated."""
+        with suppress(DateError):
+            if self._dates.read(date) > 0:  # zero is a system's "never set"
+                return date
+        return None
+
+    def _id(self, entry: Entry, fields: Record, is_unique: bool) -> str:
+        """Bound to the feed's host, so that no other publisher can correct the article.
+
+        An address names the same item in all of an outlet's feeds; a bare number, only in this one.
+        """
+        name = _own_name(entry)
+        scope = host_of(str(self._url)) if ":" in name else str(self._url)
+        name = identity_of(name) if "://" in name else name
+        content = "" if name and is_unique else f"{fields['url']}\0{fields['title'] or fields['text']}"
+        return derived_id(f"{scope}\0{name}\0{content}")
+
+
+def _parse(download: Download) -> Any:
+    # The media type is replaced, since under `text/*` the parser would overrule the feed's own declaration.
+    headers = {"content-type": f"application/xml; charset={download.charset or ''}"}
+    try:
+        body = convert_to_utf8(headers, download.body.lstrip(), {})
+        # Declared entities can swell a small feed without bound. Spoiled, they send it to the parser that skips them.
+        body = body.replace(b"<!ENTITY", b"<!entity")
+        # Given bytes instead of a stream, the parser would try them as the name of a file.
+        feed = feedparser.parse(io.BytesIO(body), sanitize_html=False, resolve_relative_uris=False)
+    except Exception as error:  # its tolerant parser fails in many ways on what is not XML
+        raise FeedError(f"it cannot be parsed ({type(error).__name__})") from None
+    if not feed.get("version") and not feed.entries:
+        raise FeedError("it is not an RSS or Atom feed")
+    return feed
+
+
+def _own_name(entry: Entry) -> str:
+    return str(entry.get("id") or entry.get("link") or "")
+
+
+def _link(entry: Entry, location: httpx.URL) -> str:
+    link = str(entry.get("link") or "").strip()
+    if link.lower().startswith(("http://", "https://")):
+        return link
+    if link and link != entry.get("id"):  # the parser offers any guid as a missing link
+        with suppress(httpx.InvalidURL, ValueError):
+            if (joined := location.join(link)).scheme in ("http", "https"):
+                return str(joined)
+    return ""
