@@ -1,106 +1,123 @@
-"""Turns articles into words."""
+"""Turns articles into words. The one way into this package's analysis."""
 
-import re
+import threading
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache, lru_cache
-from typing import Any
+from functools import cache
 
 import numpy as np
+from platformdirs import user_cache_path
 
 from storage.records.analysis import Analysis, Mark
 from storage.records.articles import Article
 from worker.settings.text import TextSettings
+from worker.text.context import keep_content
+from worker.text.detection import Detector
+from worker.text.forms import TRAITS
+from worker.text.languages import language_of
+from worker.text.reader import Reader
+from worker.text.reading import Reading
 from worker.text.words import Part, Word, term_of
 
 __all__ = ["ANALYSER_VERSION", "Analyser", "term_of"]
 
-ANALYSER_VERSION = 1
-TOKEN = re.compile(r"[\u4e00-\u9fff]+|[^\W_\u4e00-\u9fff]+")
-SENTENCE = re.compile(r"\S.*?(?:[.!?]+[»”\"]?(?=\s+[^a-zа-я])|[。！？]”?|$)", re.M)
-PARTS = {"NOUN": Part.NOUN, "ADJF": Part.ADJECTIVE, "NPRO": Part.PRONOUN, "PREP": Part.PREPOSITION}
-PARTS |= dict.fromkeys(("VERB", "INFN", "PRTS", "PRTF", "GRND"), Part.VERB)
-PARTS |= dict.fromkeys(("CONJ", "PRCL", "INTJ"), Part.FUNCTION)
-GRAMMEMES = {"Name": Mark.PERSON, "Surn": Mark.PERSON, "Geox": Mark.PLACE, "Orgn": Mark.ORGANISATION}
+ANALYSER_VERSION = 2
+"""Rises whenever the same article would get another `Analysis`."""
 
+MOST_WORDS = 400
+TITLE_CHARACTERS = 400
+READ_CHARACTERS = 10_000
+DETECTED_CHARACTERS = 300
+BATCH_ARTICLES = 128
+"""Small enough for a batch's arrays to stay in the processor's cache."""
 
-@cache
-def _morphology() -> Any:
-    import pymorphy3
-
-    return pymorphy3.MorphAnalyzer(result_type=None)
-
-
-@lru_cache(500_000)
-def _form(word: str, language: str) -> tuple[str, int, int, Part, int]:
-    lemma, part, marks = word, Part.UNKNOWN, 0
-    if word.isdigit():
-        part, marks = Part.NUMBER, Mark.NUMBER.value
-    elif language == "ru" and "а" <= word[0] <= "ё":
-        _, tag, lemma, _, _ = _morphology().parse(word)[0]
-        lemma = lemma.replace("ё", "е")
-        part = Part.PRONOUN if "Apro" in tag else PARTS.get(str(tag.POS), part)
-        marks = sum(mark.value for grammeme, mark in GRAMMEMES.items() if grammeme in tag)
-        marks |= {Part.NOUN: Mark.NOUN.value, Part.VERB: Mark.VERB.value}.get(part, 0)
-    return lemma, term_of(lemma), term_of(lemma[:6]), part, marks
+PARTS = tuple(Part)
+_mark_of = cache(Mark)
 
 
 class Analyser:
-    """Analyses text in any language."""
+    """Analyses text in any language. Every result is a pure function of the arguments. Safe for threads."""
 
     def __init__(self, settings: TextSettings) -> None:
-        self._settings = settings
+        self._cache_folder = (settings.cache_folder or user_cache_path("svodka")) if settings.cache else None
+        self._detector = Detector(settings.languages)
+        self._readers: dict[str, Reader] = {}
+        self._lock = threading.Lock()
 
     def analyse(self, articles: Sequence[Article]) -> list[Analysis]:
-        """The content words of each article."""
-        analyses = []
-        for article in articles:
-            found = self._scan(f"{article.title}\n{article.text[:3000]}", article.language)
-            kept = [
-                (form[1], form[2], marks | (start < len(article.title)))
-                for start, _, form, marks in found
-                if form[3] <= 7
-            ]
-            table = np.array(kept, "<u4").reshape(-1, 3).T
-            analyses.append(
-                Analysis(ANALYSER_VERSION, table[0].tobytes(), table[1].tobytes(), table[2].astype("<u2").tobytes())
-            )
-        return analyses
+        """The first `MOST_WORDS` content words of each article, in the language that it names."""
+        numbers_by_language = defaultdict(list)
+        for number, article in enumerate(articles):
+            numbers_by_language[article.language].append(number)
+        analyses: dict[int, Analysis] = {}
+        for language, numbers in numbers_by_language.items():
+            for first in range(0, len(numbers), BATCH_ARTICLES):
+                batch = numbers[first : first + BATCH_ARTICLES]
+                found = _analyse_batch(self._reader(language), [articles[number] for number in batch])
+                analyses.update(zip(batch, found, strict=True))
+        return [analyses[number] for number in range(len(articles))]
 
     def detect(self, article: Article) -> str:
-        """The likeliest of the configured languages."""
-        sample = article.title + article.text[:300]
-        guess = "zh" if re.search("[\u4e00-\u9fff]", sample) else "ru" if re.search("[а-я]", sample) else "en"
-        return guess if guess in self._settings.languages else self._settings.languages[0]
+        """The likeliest of the configured languages; the first of them when nothing tells."""
+        return self._detector.detect(f"{article.title[:DETECTED_CHARACTERS]} {article.text[:DETECTED_CHARACTERS]}")
+
+    def read(self, title: str, text: str, language: str) -> Reading:
+        """A title and the first `READ_CHARACTERS` of a text, ready for names, quotes and key phrases."""
+        pieces = (_beginning(title, TITLE_CHARACTERS), _beginning(text, READ_CHARACTERS))
+        return self._reader(language).read(pieces, overlapping=False)[0]
 
     def words(self, text: str, language: str) -> list[Word]:
-        """Every word, stop words included."""
-        return [Word(start, end, *form[:4], Mark(marks)) for start, end, form, marks in self._scan(text, language)]
+        """Every word, stop words included. Spans never overlap: a pair of characters yields to the next pair."""
+        reading = self._read_whole(text, language)
+        chosen = reading.parts != Part.PUNCTUATION.value
+        starts, ends = reading.starts[chosen] - reading.body_start, reading.ends[chosen] - reading.body_start
+        ends[:-1] = np.minimum(ends[:-1], starts[1:])
+        columns = (starts.tolist(), ends.tolist(), reading.lemmas(chosen), reading.rows[chosen, :TRAITS].tolist())
+        return [
+            Word(start, end, lemma, term, family, PARTS[part], _mark_of(marks))
+            for start, end, lemma, (term, family, marks, part) in zip(*columns, strict=True)
+        ]
 
     def lemmas(self, text: str, language: str) -> list[str]:
-        """The lemmas of the content words, in order."""
-        return [form[0] for _, _, form, _ in self._scan(text, language) if form[3] <= 7]
+        """The lemmas of all content words, in order."""
+        reading = self._read_whole(text, language)
+        return reading.lemmas(reading.is_content)
 
     def sentences(self, text: str, language: str) -> list[tuple[int, int]]:
         """The start and end of each sentence."""
-        return [match.span() for match in SENTENCE.finditer(text)]
+        reading = self._read_whole(text, language)
+        return [(start - reading.body_start, end - reading.body_start) for start, end in reading.sentences]
 
     def save_cache(self) -> None:
-        """Keep the analysed word forms for the next start."""
+        """Keep the word forms met so far for the next start. Does nothing if none is new."""
+        for reader in list(self._readers.values()):
+            reader.save_cache()
 
-    def _scan(self, text: str, language: str) -> list[tuple[int, int, tuple[str, int, int, Part, int], int]]:
-        found = []
-        for start, end in self.sentences(text, language):
-            opening = 2 | (4 if text[start - 1 : start] in "\n" else 0)
-            first = True
-            for match in TOKEN.finditer(text, start, end):
-                pieces, at = [match[0]], match.start()
-                if "\u4e00" <= match[0][0] <= "\u9fff":
-                    import rjieba
+    def _read_whole(self, text: str, language: str) -> Reading:
+        return self._reader(language).read(("", text), overlapping=True)[0]
 
-                    pieces = rjieba.cut(match[0])
-                for piece in pieces:
-                    form = _form(piece.lower(), language)
-                    marks = form[4] | opening | (8 if piece[0].isupper() and not first else 0)
-                    found.append((at, at + len(piece), form, marks))
-                    at, first, opening = at + len(piece), False, opening if form[3] > 7 else 0
-        return found
+    def _reader(self, code: str) -> Reader:
+        with self._lock:
+            language = language_of(code)
+            if language.code not in self._readers:
+                self._readers[language.code] = Reader(language, self._cache_folder)
+            return self._readers[language.code]
+
+
+def _analyse_batch(reader: Reader, articles: Sequence[Article]) -> list[Analysis]:
+    limit = reader.language.analysed_characters
+    pieces = []
+    for article in articles:
+        pieces += (_beginning(article.title, TITLE_CHARACTERS), _beginning(article.text, limit))
+    reading, bounds = reader.read(pieces, overlapping=True)
+    terms, families, marks, ends = keep_content(reading.rows, bounds, MOST_WORDS)
+    spans = map(slice, [0, *ends.tolist()], ends.tolist())
+    return [Analysis(ANALYSER_VERSION, terms[s].tobytes(), families[s].tobytes(), marks[s].tobytes()) for s in spans]
+
+
+def _beginning(text: str, limit: int) -> str:
+    """At most `limit` characters, ending between words where a space is near."""
+    if len(text) <= limit:
+        return text
+    space = text.rfind(" ", limit - 50, limit + 1)
+    return text[: space if space > 0 else limit]

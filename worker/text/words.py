@@ -1,7 +1,7 @@
 """A word where it stands in a text, and the hash by which indexes know its lemma."""
 
 import zlib
-from enum import IntEnum
+from enum import IntEnum, IntFlag
 
 from msgspec import Struct
 
@@ -23,6 +23,20 @@ class Part(IntEnum):
     PREPOSITION = 9
     FUNCTION = 10
     PUNCTUATION = 11
+
+
+class Trait(IntFlag):
+    """What the rules about context need to know of a word form, beyond its marks."""
+
+    MONTH = 1 << 0
+    RECALLS = 1 << 1
+    """Opens a passage about earlier news."""
+    UNLISTED = 1 << 2
+    """In no dictionary."""
+    GIVEN_NAME = 1 << 3
+    ANIMATE = 1 << 4
+    VAGUE = 1 << 5
+    """Too general to open or end a key phrase."""
 
 
 class Word(Struct, frozen=True, gc=False):

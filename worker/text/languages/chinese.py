@@ -1,0 +1,87 @@
+"""Chinese: words and tags from rjieba's dictionary, and pairs of characters where it knows no word."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worker.text.languages.language import (
+    ADJECTIVE,
+    ADVERB,
+    CAPITALISED,
+    FUNCTION,
+    KINDS,
+    LOWER,
+    NAME,
+    NOUN,
+    NUMBER,
+    NUMERAL,
+    ORGANISATION,
+    PERSON,
+    PLACE,
+    PREPOSITION,
+    PRONOUN,
+    UNKNOWN,
+    UNLISTED,
+    VERB,
+    Entry,
+    Language,
+)
+from worker.text.tokens import code_points
+
+KIND_BY_TAG = {"nr": PERSON, "nrt": PERSON, "nrfg": PERSON, "ns": PLACE, "nt": ORGANISATION, "nz": 0}
+PART_BY_TAG = {"vn": NOUN, "an": NOUN, "n": NOUN, "j": NOUN, "l": NOUN, "s": NOUN, "v": VERB, "m": NUMERAL}
+PART_BY_TAG |= {"a": ADJECTIVE, "b": ADJECTIVE, "t": ADVERB, "r": PRONOUN, "p": PREPOSITION}
+PART_BY_TAG |= dict.fromkeys("cdefouy", FUNCTION)
+FIRST_HAN, LAST_HAN = 0x3400, 0x9FFF
+PLACE_SUFFIXES = ("省", "市", "县", "区", "州")
+
+
+class Chinese(Language):
+    """rjieba's guesses at unknown words change with their neighbours, so only its dictionary is used."""
+
+    has_decimal_comma = False
+    analysed_characters = 1200
+    separator = ""
+
+    def word_widths(self, text: str, codes: NDArray[np.uint32], overlapping: bool) -> NDArray[np.uint8]:
+        words = self._jieba.cut(text.encode("utf-8", "replace").decode(), False)
+        lengths = np.fromiter(map(len, words), np.intp, len(words))
+        widths = np.zeros(len(codes), np.uint8)
+        widths[lengths.cumsum() - lengths] = lengths.clip(max=255)
+        if overlapping:
+            alone = (widths == 1) & (codes >= FIRST_HAN) & (codes <= LAST_HAN) & ~np.isin(codes, self._unpaired)
+            paired = alone[:-1] & alone[1:]
+            widths[1:][paired] = 0
+            widths[:-1][paired] = 2
+        return widths
+
+    def look_up(self, word: str, case: int) -> Entry:
+        if word.isascii():
+            return word, 0 if case == LOWER else CAPITALISED, NAME, 0, 0
+        (_, tag), *more = self._jieba.tag(word, False)
+        if more:
+            return word, 0, UNKNOWN, UNLISTED, 0
+        grammar = int.from_bytes(tag.encode()[:4])
+        if tag in KIND_BY_TAG and len(word) > 1:
+            kind = KIND_BY_TAG[tag]
+            return word, kind | CAPITALISED if kind & KINDS else 0, NAME, 0, grammar
+        part = PART_BY_TAG.get(tag, PART_BY_TAG.get(tag[0], UNKNOWN))
+        return word, NUMBER if part == NUMERAL else 0, part, 0, grammar
+
+    def stem(self, lemma: str) -> str:
+        return lemma[:-1] if len(lemma) > 2 and lemma.endswith(PLACE_SUFFIXES) else lemma
+
+    @cached_property
+    def _unpaired(self) -> NDArray[np.uint32]:
+        """Characters that are words of their own rather than pieces of a name."""
+        lists = self.lists
+        listed = " ".join((lists.stop_words, lists.pronouns, lists.prepositions, lists.months, lists.speech)).split()
+        return code_points("".join(word for word in listed if len(word) == 1))
+
+    @cached_property
+    def _jieba(self) -> Any:
+        import rjieba
+
+        return rjieba

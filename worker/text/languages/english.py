@@ -1,0 +1,88 @@
+"""English: lemmas and parts of speech from a lexicon of news words, families from the Snowball stemmer."""
+
+from functools import cached_property
+
+from worker.text.languages.language import (
+    ADJECTIVE,
+    ADVERB,
+    CAPITAL,
+    CAPITALISED,
+    EXPLAINED,
+    FUNCTION,
+    LOWER,
+    NAME,
+    NOUN,
+    PARTICIPLE,
+    PERSON,
+    PLACE,
+    UNLISTED,
+    VERB,
+    Entry,
+    Language,
+)
+from worker.text.languages.lists import load_lexicon
+from worker.text.languages.stemmed import SharedStemmer
+
+PART_BY_LETTER = {"n": NOUN, "a": ADJECTIVE, "p": PARTICIPLE, "v": VERB, "r": ADVERB}
+INFLECTIONS = (("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""))
+PART_BY_ENDING = (
+    (("ed", "ing"), PARTICIPLE),
+    (("ly",), ADVERB),
+    (("ous", "ful", "less", "ive", "able", "ible", "ical", "ish"), ADJECTIVE),
+)
+CONTRACTIONS = ("n't", "'re", "'ve", "'ll", "'d", "'m")
+NOT_MONTHS = {"may": "might", "march": "marching"}
+"""Lemmas that keep these words apart from the months."""
+
+
+class English(Language):
+    """Hyphenated compounds are read word by word."""
+
+    has_decimal_comma = False
+    capitalises_adjectives = True
+
+    def __init__(self, code: str) -> None:
+        self._stemmer = SharedStemmer(code)
+        super().__init__(code)
+
+    def look_up(self, word: str, case: int) -> Entry:
+        if word.endswith(CONTRACTIONS):
+            return word, 0, FUNCTION, 0, 0
+        if word in NOT_MONTHS and case < CAPITAL:
+            return NOT_MONTHS[word], 0, NOUN, 0, 0
+        kind = self.known_name(word, case)
+        lemma, part, listed = self._common_word(word)
+        traits = 0 if listed else UNLISTED
+        if kind is None and (case == LOWER or (case == EXPLAINED and listed)):
+            return lemma, 0, part, traits, 0
+        # Democrats is a plural; Sanders and Wales are not, and United is no verb.
+        return (
+            lemma if word.endswith("s") and kind not in (PERSON, PLACE) else word,
+            CAPITALISED | (kind or 0),
+            NAME,
+            traits,
+            0,
+        )
+
+    def stem(self, lemma: str) -> str:
+        return self._stemmer.stem(lemma)
+
+    def _common_word(self, word: str) -> tuple[str, int, bool]:
+        """The lemma, the part of speech, and whether the lexicon vouches for them."""
+        if entry := self._lexicon.get(word):
+            return entry[1:] or word, PART_BY_LETTER[entry[0]], True
+        guess = next((part for endings, part in PART_BY_ENDING if word.endswith(endings)), NOUN)
+        for ending, replacement in INFLECTIONS:
+            if word.endswith(ending) and len(word) > len(ending) + 2:
+                base = word.removesuffix(ending)
+                for lemma in (base + replacement, base[:-1] if base[-1] == base[-2] else ""):
+                    if lemma in self._lexicon:
+                        return lemma, guess, True
+        if word.endswith("s") and not word.endswith(("ss", "us", "is")) and len(word) > 4:
+            return word if self.known_name(word, CAPITAL) in (PERSON, PLACE) else word[:-1], guess, False
+        return word, guess, False
+
+    @cached_property
+    def _lexicon(self) -> dict[str, str]:
+        """For each form, a letter for its usual part of speech, and then its lemma if that differs."""
+        return load_lexicon(self.code, "words")

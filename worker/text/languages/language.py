@@ -1,0 +1,167 @@
+"""What every language does with a word form. On its own it gives plain words."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from storage.records.analysis import Mark
+from worker.text.forms import Form
+from worker.text.languages.lists import lines_of, load_lexicon, load_lists
+from worker.text.tokens import NO_WIDTHS, code_points, split_tokens
+from worker.text.words import Part, Trait, term_of
+
+Entry = tuple[str, int, int, int, int]
+"""A `Form` without its family."""
+
+# Plain integers: operations on flags and enumerations would double the cost of describing a form.
+PERSON, PLACE, ORGANISATION = Mark.PERSON.value, Mark.PLACE.value, Mark.ORGANISATION.value
+KINDS = PERSON | PLACE | ORGANISATION
+CAPITALISED, NUMBER, DATE = Mark.CAPITALISED.value, Mark.NUMBER.value, Mark.DATE.value
+UNLISTED, RECALLS = Trait.UNLISTED.value, Trait.RECALLS.value
+NOUN, NAME, ADJECTIVE, PARTICIPLE, VERB, ADVERB, NUMERAL, UNKNOWN, PRONOUN, PREPOSITION, FUNCTION, PUNCTUATION = map(
+    int, Part
+)
+MARK_OF_PART = dict.fromkeys((NOUN, NAME), Mark.NOUN.value) | dict.fromkeys((VERB, PARTICIPLE), Mark.VERB.value)
+KIND_BY_LETTER = {"p": PERSON, "l": PLACE, "o": ORGANISATION, "n": 0}
+
+RESPELLED = str.maketrans("ё‐‑’ʼ", "е--''", "\u00ad\u0301\u0307\u200b\u200c\u200d\u200e\u200f\u2060\ufe0f\ufeff")
+PLAIN = re.compile("[a-zа-я]+")
+FIGURE = re.compile(r"(\d[\d.,: ]*)(?:st|nd|rd|th)?")
+THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+DATED = re.compile(r"(?:\d\d?\.\d\d\.)?(?:19|20)\d\d|\d\d\.\d\d\.\d\d")
+INITIALS = re.compile(r"\w(?:\.\w)+")
+
+
+class Case(IntEnum):
+    """How a word is written."""
+
+    LOWER = 0
+    EXPLAINED = 1
+    """With a capital that any word would have in its place."""
+    CAPITAL = 2
+    UPPER = 3
+
+
+LOWER, EXPLAINED, CAPITAL, UPPER = map(int, Case)
+
+
+class Language:
+    """Describes word forms. A subclass supplies `look_up` and `stem`; lists in `data/` supply the rest."""
+
+    joins_hyphens = False
+    has_decimal_comma = True
+    capitalises_adjectives = False
+    analysed_characters = 3000
+    separator = " "
+    """What stands between the words of a phrase."""
+
+    def __init__(self, code: str) -> None:
+        self.code = code
+        self.lists = load_lists(code)
+        short = " ".join((self.lists.abbreviations, self.lists.abbreviations.title()))
+        self.abbreviations = np.sort(split_tokens(code_points(short), NO_WIDTHS, self.joins_hyphens).keys)
+        self._recalling = frozenset(self.lists.recalling.split())
+        self._spellings = {word: line[0] for line in lines_of(self.lists.spellings) for word in line}
+        self._families: dict[str, str] = {}
+        self._marks: dict[str, int] = defaultdict(int)
+        self._traits: dict[str, int] = defaultdict(int)
+        self._parts: dict[str, int] = {}
+        self._read_classes()
+        self.pairs = self._read_families()
+
+    def look_up(self, word: str, case: int) -> Entry:
+        """What the language knows of a word, which comes in lower case."""
+        return word, CAPITALISED if case >= CAPITAL else 0, NAME if case >= CAPITAL else UNKNOWN, 0, 0
+
+    def stem(self, lemma: str) -> str:
+        """What the lemmas of one family have in common."""
+        return lemma
+
+    def word_widths(self, text: str, codes: NDArray[np.uint32], overlapping: bool) -> NDArray[np.uint8]:
+        """Where the words of an unspaced script are, for `split_tokens`."""
+        return NO_WIDTHS
+
+    def describe(self, written: str, explained: bool) -> Form:
+        """Describe a token. `explained` says that its position accounts for its capital."""
+        word = written.lower()
+        case = LOWER if word == written else EXPLAINED if explained else UPPER if written.isupper() else CAPITAL
+        if not PLAIN.fullmatch(word):
+            if not written[0].isalpha() and not written[0].isdecimal():
+                return written, written, 0, PUNCTUATION, 0, 0
+            word = normalised(written)
+            if figure := FIGURE.fullmatch(word):
+                return self._describe_figure(figure[1])
+            if INITIALS.fullmatch(word):
+                if not word.isascii():
+                    return word, word, 0 if case == LOWER else CAPITALISED, FUNCTION, 0, 0
+                word = word.replace(".", "")
+        lemma, marks, part, traits, grammar = self.look_up(word, case)
+        lemma = self._spellings.get(lemma, lemma)
+        if len(word) == 1 and word < "\u0590" and part <= UNKNOWN:
+            part = FUNCTION
+        elif case != UPPER or len(word) > 3:  # US is no pronoun
+            part = self._parts.get(lemma, part)
+        traits |= self._traits.get(lemma, 0) | (RECALLS if word in self._recalling else 0)
+        if part > UNKNOWN:
+            return lemma, lemma, marks & CAPITALISED, part, traits, grammar
+        listed, family = self._marks.get(lemma, 0), self._families.get(lemma)
+        if listed & KINDS and case == LOWER and self.capitalises_adjectives:  # turkey, polish
+            listed, family = 0, None
+        marks = marks & ~KINDS | listed if listed else marks
+        family = family or self.stem(lemma)
+        return lemma, family, marks | MARK_OF_PART.get(part, 0), part, traits, grammar
+
+    def known_name(self, word: str, case: int) -> int | None:
+        """The kind that a capitalised word usually has in the news, 0 for a name of no known kind, or None."""
+        letter = self._names.get(word) if case != LOWER else None
+        # The lexicon gives a capital letter to words that are seldom anything but a name.
+        if letter is None or (case == EXPLAINED and letter.islower()):
+            return None
+        return KIND_BY_LETTER[letter.lower()]
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return load_lexicon(self.code, "names")
+
+    def _describe_figure(self, figure: str) -> Form:
+        marks = NUMBER | DATE if DATED.fullmatch(figure) else NUMBER
+        groups_thousands = not self.has_decimal_comma and THOUSANDS.fullmatch(figure)
+        lemma = figure.replace(" ", "").replace(",", "" if groups_thousands else ".")
+        return lemma, lemma, marks, NUMERAL, 0, 0
+
+    def _read_classes(self) -> None:
+        lists = self.lists
+        for part, words in ((FUNCTION, lists.stop_words), (PRONOUN, lists.pronouns), (PREPOSITION, lists.prepositions)):
+            self._parts |= dict.fromkeys(words.split(), part)
+        for mark, words in ((Mark.SPEECH.value, lists.speech), (DATE, lists.months), (DATE, lists.weekdays)):
+            self._marks |= dict.fromkeys(words.split(), mark)
+        for trait, words in ((Trait.MONTH.value, lists.months), (Trait.VAGUE.value, lists.vague)):
+            for word in words.split():
+                self._traits[word] |= trait
+        for digits, *number_words in lines_of(lists.numbers):
+            for word in number_words:
+                self._families[word], self._marks[word], self._parts[word] = digits, NUMBER, NUMERAL
+
+    def _read_families(self) -> NDArray[np.uint32]:
+        """Note the listed families, and return the names of two words for `mark_context`."""
+        lists, pairs = self.lists, []
+        for kind, listing in ((0, lists.families), (PLACE, lists.places), (ORGANISATION, lists.organisations)):
+            for members in lines_of(listing):
+                family = self.stem(members[0])
+                for member in members:
+                    if "+" in member:
+                        pairs.append((*map(term_of, member.split("+")), term_of(family), kind))
+                    else:
+                        self._families[member] = family
+                        self._marks[member] |= kind
+        return np.array(pairs, np.uint32).reshape(-1, 4)
+
+
+def normalised(written: str) -> str:
+    """In lower case, with е for ё, plain hyphens, and no stress marks or invisible characters."""
+    return unicodedata.normalize("NFKC", written).lower().translate(RESPELLED)

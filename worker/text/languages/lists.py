@@ -1,0 +1,53 @@
+"""Loads the word lists and lexicons in `data/`."""
+
+import gzip
+from pathlib import Path
+
+import msgspec
+
+DATA = Path(__file__).parent.parent / "data"
+
+
+class WordLists(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The lists of one language, from its `lists.toml`. Words are lemmas unless said otherwise."""
+
+    pronouns: str = ""
+    prepositions: str = ""
+    stop_words: str = ""
+    vague: str = ""
+    speech: str = ""
+    months: str = ""
+    weekdays: str = ""
+    recalling: str = ""
+    """Word forms that open a passage about earlier news."""
+    abbreviations: str = ""
+    """As written before a full stop that does not end the sentence."""
+    numbers: str = ""
+    """A line for each number: its digits, then its words."""
+    spellings: str = ""
+    """A line for each lemma that has short spellings: the lemma, then those."""
+    families: str = ""
+    """A line for each family that rules do not find."""
+    places: str = ""
+    """Families of places: a line for each. `a+b` is a name of two words."""
+    organisations: str = ""
+    """Families of organisations, written like `places`."""
+
+
+def load_lists(code: str) -> WordLists:
+    path = DATA / code / "lists.toml"
+    return msgspec.toml.decode(path.read_bytes(), type=WordLists) if path.exists() else WordLists()
+
+
+def lines_of(listing: str) -> list[list[str]]:
+    """The groups of a list that has one to a line, or several with `|` between them."""
+    return [words for line in listing.replace("|", "\n").splitlines() if (words := line.split())]
+
+
+def load_lexicon(code: str, name: str) -> dict[str, str]:
+    """A built table of two columns; empty if the language has none."""
+    path = DATA / code / f"{name}.tsv.gz"
+    if not path.exists():
+        return {}
+    cells = gzip.decompress(path.read_bytes()).decode().replace("\n", "\t").split("\t")
+    return dict(zip(cells[:-1:2], cells[1::2], strict=True))

@@ -1,0 +1,124 @@
+"""Russian: lemmas from pymorphy3's dictionary, and families from stripping the suffixes that derive words."""
+
+import re
+from functools import cached_property
+
+from worker.text.languages.language import (
+    ADJECTIVE,
+    CAPITAL,
+    CAPITALISED,
+    EXPLAINED,
+    LOWER,
+    NAME,
+    NOUN,
+    PARTICIPLE,
+    PERSON,
+    PLACE,
+    UNKNOWN,
+    UNLISTED,
+    UPPER,
+    VERB,
+    Entry,
+    Language,
+)
+from worker.text.languages.lists import load_lexicon
+from worker.text.languages.russian_morphology import ANY, Parse, lemma_of, morphology
+
+CASE_ENDING = re.compile(r"(?<=...)(?:(?<=[ое]в|[иы]н)(?:ым|ых|ыми)|[ая]ми|[ое]м|[ое]й|и[яиюей]|ией|ием|[аяуюыеиьй])$")
+ADJECTIVE_ENDING = re.compile(r"(?<=..[сц]к)(?:и[йемх]|ими|о[йем]|ого|ому|ая|ую)$")
+INFLECTED_ENDING = re.compile(
+    r"(?:н(?:ы[йемх]|ыми|ого|ому|ая|ую|ое|ой)|ов(?:ы[йе]|ого|ая)|(?:ова|и)(?:ть|л[аи]?)|у[ею]т)$"
+)
+SURNAME = re.compile(r"(?:[ое]в|ин|[сц]кий|нко|[чю]ук|ян|вич|дзе|швили)$")
+
+# Matched against the lemma written backwards, so that the longest suffix wins in one pass from the left.
+DERIVING_SUFFIXES = """
+    ироваться ировать ирование ированный оваться овать ование ованный еваться евать евание ываться ывать ывание
+    иваться ивать ивание нуться нуть аться ать яться ять иться ить еться еть ационный ация ание ение енный анный
+    ательный ительный атель итель ательница ительница ический ичный ическая еский ество ство ственный ость ник ница щик
+    щица чик анин янин чанин чанка анка янка ский ской цкий овый евый овой евой ный ной ний ец ка ск ие ия ий ый ой
+    а я о е ы и ь й
+"""
+DERIVING = re.compile(
+    "(?:{})(?=....)|[аяоеыиьй](?=...)".format(
+        "|".join(sorted((suffix[::-1] for suffix in DERIVING_SUFFIXES.split()), key=len, reverse=True))
+    )
+)
+FORMER = ("экс-", "вице-")
+ALTERNATIONS = {"вл": "в", "пл": "п", "бл": "б", "мл": "м", "жд": "д"}
+
+
+class Russian(Language):
+    """A surname has one lemma for both sexes, because Иванова alone may be either."""
+
+    joins_hyphens = True
+
+    def look_up(self, word: str, case: int) -> Entry:
+        kind = self.known_name(word, case)
+        if not kind and case == CAPITAL and self.known_name(CASE_ENDING.sub("", word), EXPLAINED) == PERSON:
+            kind = PERSON
+        parses = morphology().parses(word) if word[-1] >= "а" else []
+        if not parses:
+            return self._unlisted(word, case, kind)
+        best = parses[0] if len(parses) == 1 else self._likeliest(word, parses, case >= CAPITAL, kind)
+        lemma, slot = lemma_of(best), best[1]
+        if kind == PERSON and not slot.kind and slot.part != ADJECTIVE and case != UPPER:
+            return self._unlisted(word, case, kind)  # Маска is not маска
+        grammar, traits = 0, 0
+        for _, other in parses:
+            if other.part == slot.part and other.lemma_ending == slot.lemma_ending:
+                grammar, traits = grammar | other.grammar, traits | other.traits
+        if case >= CAPITAL or kind is not None or (case == EXPLAINED and slot.kind):
+            marks = CAPITALISED | (kind or slot.kind)
+            return lemma, marks, NAME if slot.part == NOUN or marks & PERSON else slot.part, traits, grammar
+        return lemma, PLACE if lemma in self._place_adjectives else 0, slot.part, traits, grammar
+
+    def stem(self, lemma: str) -> str:
+        if lemma.endswith("кий") and self.known_name(lemma, EXPLAINED) == PERSON:
+            return lemma  # Зеленский is no kin to зеленый
+        lemma = self._place_adjectives.get(lemma, lemma)
+        if lemma.startswith(FORMER):
+            lemma = lemma.partition("-")[2]
+        suffix = DERIVING.match(lemma[::-1])
+        stem = lemma[: -suffix.end()].removesuffix("ь") if suffix else lemma
+        return stem[:-2] + ALTERNATIONS[stem[-2:]] if len(stem) > 4 and stem[-2:] in ALTERNATIONS else stem
+
+    def _likeliest(self, word: str, parses: list[Parse], capitalised: bool, kind: int | None) -> Parse:
+        if kind or capitalised:
+            proper = [parse for parse in parses if parse[1].kind]
+            parses = [parse for parse in proper if parse[1].kind == kind] or proper or parses
+        first = parses[0][1]
+        if all(slot.paradigm == first.paradigm and slot.part == first.part for _, slot in parses):
+            return parses[0]
+        likelihood = morphology().likelihood
+        return max(parses, key=lambda parse: (likelihood(word, parse[1]), not parse[1].kind))
+
+    def _unlisted(self, word: str, case: int, kind: int | None) -> Entry:
+        """Guessing each form's lemma on its own scatters a name over several, so only case endings are cut."""
+        lemma, part, grammar = word, NOUN if word[-1] >= "а" else UNKNOWN, ANY
+        if len(word) > 6 and INFLECTED_ENDING.search(word) and not kind and (guesses := morphology().guesses(word)):
+            guess = guesses[0]
+            if guess[1].part in (ADJECTIVE, PARTICIPLE, VERB) and not guess[1].kind:
+                lemma, part = lemma_of(guess), guess[1].part
+        if part == NOUN and (case != UPPER or len(word) > 5):
+            lemma, is_adjective = ADJECTIVE_ENDING.subn("ий", word)
+            lemma, part = (lemma, ADJECTIVE) if is_adjective else (CASE_ENDING.sub("", word), NOUN)
+        if part in (ADJECTIVE, PARTICIPLE):
+            grammar = 0
+            for _, slot in morphology().guesses(word):
+                grammar |= slot.grammar if slot.part == part else 0
+        if case == LOWER or (case == EXPLAINED and kind is None and part not in (NOUN, UNKNOWN)):
+            return lemma, PLACE if lemma in self._place_adjectives else 0, part, UNLISTED, grammar
+        if kind is None and case != UPPER and part == NOUN and SURNAME.search(lemma):
+            kind = PERSON
+        return (
+            lemma,
+            CAPITALISED | (kind or 0),
+            NAME if kind == PERSON or part != ADJECTIVE else part,
+            UNLISTED,
+            grammar,
+        )
+
+    @cached_property
+    def _place_adjectives(self) -> dict[str, str]:
+        return load_lexicon(self.code, "adjectives")

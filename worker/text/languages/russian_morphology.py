@@ -1,0 +1,139 @@
+"""Reads pymorphy3's dictionary directly, which is several times faster than asking it for `Parse` objects."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+from worker.text.languages.language import (
+    ADJECTIVE,
+    ADVERB,
+    FUNCTION,
+    NOUN,
+    NUMERAL,
+    ORGANISATION,
+    PARTICIPLE,
+    PERSON,
+    PLACE,
+    PREPOSITION,
+    PRONOUN,
+    VERB,
+)
+from worker.text.words import Trait
+
+# Grammar bits: one for each case in each of masculine, feminine, neuter and plural. Words agree if they share a bit.
+CASES = {"nomn": 0, "gent": 1, "gen2": 1, "datv": 2, "accs": 3, "acc2": 3, "ablt": 4, "loct": 5, "loc2": 5}
+MASCULINE, FEMININE, NEUTER, PLURAL = (0b111111 << 6 * column for column in range(4))
+NOMINATIVE, GENITIVE, DATIVE, ACCUSATIVE, INSTRUMENTAL, LOCATIVE = (0o1010101 << case for case in range(6))
+ANY = MASCULINE | FEMININE | NEUTER | PLURAL
+GENDERS = {"masc": MASCULINE, "femn": FEMININE, "neut": NEUTER, "ms-f": MASCULINE | FEMININE}
+
+PARTS = {"NOUN": NOUN, "ADJF": ADJECTIVE, "PRTF": PARTICIPLE, "NUMR": NUMERAL, "NPRO": PRONOUN, "PREP": PREPOSITION}
+PARTS |= dict.fromkeys(("VERB", "INFN", "PRTS", "GRND"), VERB) | dict.fromkeys(("ADVB", "ADJS", "COMP"), ADVERB)
+KIND_BY_GRAMMEME = {"Name": PERSON, "Surn": PERSON, "Patr": PERSON, "Geox": PLACE, "Orgn": ORGANISATION}
+TRAIT_BY_GRAMMEME = {"Name": Trait.GIVEN_NAME.value, "anim": Trait.ANIMATE.value}
+LONGEST_ENDING = 5
+
+
+class Slot(NamedTuple):
+    """One place in a paradigm: how its form differs from the lemma, and what its tag says."""
+
+    prefix: str
+    ending: str
+    lemma_ending: str
+    part: int
+    kind: int
+    traits: int
+    grammar: int
+    tag: str
+    paradigm: int
+
+
+Parse = tuple[str, Slot]
+"""A word as the dictionary spells it, and its slot."""
+
+
+class Morphology:
+    """The parses and forms of Russian words."""
+
+    def __init__(self) -> None:
+        import pymorphy3
+        import pymorphy3_dicts_ru
+
+        analyser = pymorphy3.MorphAnalyzer(pymorphy3_dicts_ru.get_path(), "ru", result_type=None, units=[])
+        self._dictionary = analyser.dictionary
+        self._with_yo = analyser.char_substitutes
+        self._similar = analyser.dictionary.words.similar_items
+        self._probability = analyser.prob_estimator.p_t_given_w.get
+        self._slot = cache(self._read_slot)
+        self._paradigm = cache(self._read_paradigm)
+        self._tag = cache(_read_tag)
+
+    def parses(self, word: str) -> list[Parse]:
+        """Every parse of a word in the dictionary. A compound is parsed by its last part."""
+        slot = self._slot
+        found = [(spelled, slot(place)) for spelled, places in self._similar(word, self._with_yo) for place in places]
+        if found or "-" not in word:
+            return found
+        head, _, last = word.rpartition("-")
+        return [(f"{head}-{spelled}", slot) for spelled, slot in self.parses(last) if slot.part <= VERB and last[2:]]
+
+    def likelihood(self, word: str, slot: Slot) -> int:
+        """How often in a million the word has this tag; 0 when unknown."""
+        return int(self._probability(f"{word}:{slot.tag}", 0))
+
+    def guesses(self, word: str) -> list[Parse]:
+        """Parses of an unlisted word by the longest ending that listed words share, the commonest first."""
+        endings = self._dictionary.prediction_suffixes_dawgs[0]
+        for length in range(min(LONGEST_ENDING, len(word) - 1), 0, -1):
+            if counted := endings.get(word[-length:]):
+                return [(word, self._slot(place[1:])) for place in sorted(counted, reverse=True)]
+        return []
+
+    def inflect(self, parse: Parse, grammar: int) -> str:
+        """The form of the same word that has one of these grammar bits; the word itself if there is none."""
+        spelled, slot = parse
+        if slot.grammar & grammar:
+            return spelled
+        lexical = _lexical_part(slot.tag)
+        for other in self._paradigm(slot.paradigm):
+            if other.grammar & grammar and other.prefix == slot.prefix and _lexical_part(other.tag) == lexical:
+                return spelled.removesuffix(slot.ending) + other.ending
+        return spelled
+
+    def _read_paradigm(self, paradigm: int) -> list[Slot]:
+        return [self._slot((paradigm, index)) for index in range(len(self._dictionary.paradigms[paradigm]) // 3)]
+
+    def _read_slot(self, place: tuple[int, int]) -> Slot:
+        dictionary, (paradigm, index) = self._dictionary, place
+        table = dictionary.paradigms[paradigm]  # endings, then tags, then prefixes
+        size = len(table) // 3
+        prefix, tag = dictionary.paradigm_prefixes[table[2 * size + index]], dictionary.gramtab[table[size + index]]
+        ending, lemma_ending = dictionary.suffixes[table[index]], dictionary.suffixes[table[0]]
+        return Slot(prefix, ending, lemma_ending, *self._tag(tag), str(tag), paradigm)
+
+
+@cache
+def morphology() -> Morphology:
+    """Loaded on first use: a warm cache of forms does not need it."""
+    return Morphology()
+
+
+def lemma_of(parse: Parse) -> str:
+    spelled, slot = parse
+    return (spelled.removeprefix(slot.prefix).removesuffix(slot.ending) + slot.lemma_ending).replace("ё", "е")
+
+
+def _lexical_part(tag: str) -> str:
+    """What inflection must keep: a participle's tense and voice, and an adjective's degree."""
+    return tag.partition(" ")[0] if tag.startswith(("PRTF", "ADJF")) else tag[:4]
+
+
+def _read_tag(tag: Any) -> tuple[int, int, int, int]:
+    grammemes: frozenset[str] = tag.grammemes
+    part = PRONOUN if "Apro" in grammemes else PARTS.get(str(tag)[:4], FUNCTION)
+    kind = max(KIND_BY_GRAMMEME.get(grammeme, 0) for grammeme in grammemes)
+    traits = sum(TRAIT_BY_GRAMMEME.get(grammeme, 0) for grammeme in grammemes)
+    column = PLURAL if "plur" in grammemes else sum(GENDERS.get(grammeme, 0) for grammeme in grammemes)
+    cases = sum(NOMINATIVE << CASES[grammeme] for grammeme in grammemes if grammeme in CASES)
+    if part == VERB and "GRND" not in grammemes and "INFN" not in grammemes:
+        cases = NOMINATIVE  # it agrees with its subject
+    return part, kind, traits, cases & (column or ANY & ~PLURAL)

@@ -1,0 +1,79 @@
+"""A text with all that is known of each of its tokens."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worker.text.context import LAST_CONTENT, SENTENCE_START
+from worker.text.forms import FAMILY, LEMMA_START, MARKS, PART, TERM
+from worker.text.languages.language import Language
+from worker.text.tokens import Tokens
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Each array has an item for each token, punctuation included. Offsets are into `text`."""
+
+    language: Language
+    text: str
+    """The title, a line break and the body."""
+    body_start: int
+    codes: NDArray[np.uint32]
+    tokens: Tokens
+    layout: NDArray[np.uint16]
+    rows: NDArray[np.uint32]
+    spellings: bytearray
+
+    @property
+    def starts(self) -> NDArray[np.int32]:
+        return self.tokens.starts
+
+    @property
+    def ends(self) -> NDArray[np.int32]:
+        return self.tokens.ends
+
+    @property
+    def terms(self) -> NDArray[np.uint32]:
+        return self.rows[:, TERM]
+
+    @property
+    def families(self) -> NDArray[np.uint32]:
+        return self.rows[:, FAMILY]
+
+    @property
+    def parts(self) -> NDArray[np.uint32]:
+        return self.rows[:, PART]
+
+    @property
+    def marks(self) -> NDArray[np.uint32]:
+        return self.rows[:, MARKS]
+
+    @property
+    def is_content(self) -> NDArray[np.bool_]:
+        return self.parts <= LAST_CONTENT
+
+    @cached_property
+    def sentence_bounds(self) -> list[int]:
+        """The first token of each sentence, and then the token count."""
+        return [*(self.layout & SENTENCE_START).nonzero()[0].tolist(), len(self.layout)]
+
+    @cached_property
+    def sentence_numbers(self) -> NDArray[np.int_]:
+        return (self.layout & SENTENCE_START != 0).cumsum() - 1
+
+    @cached_property
+    def sentences(self) -> list[tuple[int, int]]:
+        """The start and end of each sentence, the title's first."""
+        bounds = np.array(self.sentence_bounds)
+        return list(zip(self.starts[bounds[:-1]].tolist(), self.ends[bounds[1:] - 1].tolist(), strict=True))
+
+    def written(self, first: int, end: int) -> str:
+        """The text of a run of tokens."""
+        return self.text[self.tokens.starts.item(first) : self.tokens.ends.item(end - 1)]
+
+    def lemmas(self, chosen: slice | NDArray[np.bool_]) -> list[str]:
+        spellings = self.spellings
+        spans = self.rows[chosen, LEMMA_START:].tolist()
+        return [spellings[start:end].decode("utf-8", "surrogatepass") for start, end in spans]
