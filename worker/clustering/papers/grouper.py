@@ -1,0 +1,50 @@
+"""A method of the papers as a step of the pass."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from storage.records.articles import Document
+from worker.clustering.contracts import Groups
+from worker.clustering.linkage import members_of
+from worker.clustering.papers.methods import IndexedWindow, choose
+from worker.settings.papers import PaperSettings
+from worker.settings.text import TextSettings
+from worker.text.analyser import Analyser
+from worker.text.concepts.lexicon import load_lexicon
+
+
+class PaperGrouper:
+    """Clusters the whole window again whenever its news changes, as the papers do. Raises UserError when made."""
+
+    def __init__(self, method: str, language: str, settings: PaperSettings) -> None:
+        choose(method, settings)
+        self._method, self._settings = method, settings
+        self._lexicon = load_lexicon(language, settings, Analyser(TextSettings(cache=False)))
+        self._documents: dict[str, Document] = {}
+        self._groups: Groups = []
+
+    def restore(self, events: Iterable[Sequence[Document]], snapshot: bytes | None) -> None:
+        stored = list(events)
+        self._documents = {document.stub.id: document for event in stored for document in event}
+        self._groups = [[document.stub.id for document in event] for event in stored]
+
+    def update(self, arrivals: Sequence[Document], expired: Collection[str], withdrawn: Collection[str]) -> Groups:
+        for article in (*expired, *withdrawn):
+            self._documents.pop(article, None)
+        self._documents |= {document.stub.id: document for document in arrivals}
+        if not (arrivals or withdrawn) or not self._documents:
+            return []
+
+        arrived = {document.stub.id for document in arrivals}
+        before = {frozenset(self._documents.keys() & group) - arrived for group in self._groups}
+        self._groups = self._cluster()
+        return [group for group in self._groups if frozenset(group) not in before]
+
+    def snapshot(self) -> None:
+        """The papers take word statistics from the window itself, so there are none to store."""
+
+    def _cluster(self) -> Groups:
+        # Several methods depend on the order of articles, which must not be the accident of their arrival.
+        documents = sorted(self._documents.values(), key=lambda document: (document.stub.published_at, document.stub.id))
+        window = IndexedWindow([document.analysis for document in documents], self._lexicon, self._settings)
+        labels = window.cluster(self._method, self._settings)
+        return [[documents[member].stub.id for member in members] for members in members_of(labels)]

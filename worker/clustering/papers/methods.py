@@ -1,0 +1,95 @@
+"""Runs any method of the papers on one window, with its tuned defaults."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import compress
+
+from storage.records.analysis import Analysis
+from worker.clustering.papers.agglomerative import agglomerative
+from worker.clustering.papers.dbscan import dbscan
+from worker.clustering.papers.forel import forel
+from worker.clustering.papers.kmeans import kmeans
+from worker.clustering.papers.kmedoids import kmedoids
+from worker.clustering.papers.relevance import relevance
+from worker.errors import UserError
+from worker.settings.papers import LinkageName, PaperSettings
+from worker.similarity.graph import Indices
+from worker.similarity.papers.indexes import concept_index, headline_index, lemma_index
+from worker.similarity.papers.mentions import WindowWords
+from worker.similarity.papers.related import relevance_indexes
+from worker.similarity.papers.space import Space
+from worker.text.concepts.lexicon import Lexicon
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """The settings that several methods have, each with a default of its own."""
+
+    threshold: float
+    mix: str = "100:00:00"
+    linkage: LinkageName = "centre"
+
+
+TUNED = {
+    "agglomerative": Choice(0.22, "70:10:20", "average"),
+    "kmedoids": Choice(0.22, "70:10:20"),
+    "kmeans": Choice(0.3, "70:10:20"),
+    "forel": Choice(0.3, "70:10:20", "average"),
+    "dbscan": Choice(0.4, "70:10:20"),
+    "relevance": Choice(0.1),
+}
+
+
+def choose(method: str, settings: PaperSettings) -> Choice:
+    """The user's settings over the method's defaults. Raises UserError."""
+    if method not in TUNED:
+        raise UserError(f"{method} is not a method of the papers; they are {', '.join(TUNED)}")
+    if method == "forel" and settings.linkage in ("nearest", "farthest"):
+        raise UserError("bad setting papers.linkage: forel takes average or centre")
+    tuned = TUNED[method]
+    return Choice(settings.threshold or tuned.threshold, settings.mix or tuned.mix, settings.linkage or tuned.linkage)
+
+
+class IndexedWindow:
+    """Articles whose indexes are built once, when first needed, and serve any number of trials."""
+
+    def __init__(self, analyses: Sequence[Analysis], lexicon: Lexicon, settings: PaperSettings) -> None:
+        words = WindowWords.of(analyses)
+        self._lch = [
+            cache(partial(index, words, lexicon, settings)) for index in (lemma_index, concept_index, headline_index)
+        ]
+        self._relevance = cache(partial(relevance_indexes, words, lexicon, settings))
+        self._last: tuple[str | float, Space] | None = None
+
+    def cluster(self, method: str, settings: PaperSettings) -> Indices:
+        """A label for each article. Of `settings`, those of the indexes stay as they were first given."""
+        choice = choose(method, settings)
+        if method == "relevance":
+            return relevance(self.space(settings.related_share), choice.threshold, settings.entropy_balance)
+        space, threshold = self.space(choice.mix), choice.threshold
+        match method:
+            case "agglomerative":
+                return agglomerative(space, choice.linkage, threshold)
+            case "kmedoids":
+                return kmedoids(space, threshold, settings.iterations, settings.clusters)
+            case "kmeans":
+                return kmeans(
+                    space, threshold, settings.iterations, settings.remaining, settings.glue, settings.remaining2
+                )
+            case "forel":
+                return forel(space, threshold, normalised=choice.linkage == "centre")
+            case _:
+                return dbscan(space, threshold, settings.min_neighbours)
+
+    def space(self, mix: str | float) -> Space:
+        """By an `L:C:H` mix, or by the share of related words. The last is kept, with its neighbours and trees."""
+        if self._last is None or self._last[0] != mix:
+            if isinstance(mix, str):
+                shares = [int(percent) / 100 for percent in mix.split(":")]
+                indexes = [index() for index, share in zip(self._lch, shares, strict=True) if share]
+            else:
+                shares = [1 - mix, mix]
+                indexes = list(compress(self._relevance(), shares))
+            self._last = mix, Space(indexes, [share for share in shares if share])
+        return self._last[1]

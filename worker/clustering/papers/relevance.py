@@ -1,0 +1,39 @@
+"""Clustering by relevance: Liu, Wang, Liu and Zhong, section 2.1."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worker.clustering.papers.agglomerative import components, merges_down_to
+from worker.similarity.graph import Edges, Indices
+from worker.similarity.papers.centres import Centres
+from worker.similarity.papers.space import Space
+
+
+def relevance(space: Space, threshold: float, balance: float = 1.0) -> Indices:
+    """Merges by average relevance, at most down to the threshold, and keeps the step of least clustering entropy."""
+    merges = merges_down_to(space, "average", threshold)
+    within, between = entropy(space, merges)
+    return components(len(space), merges.where(np.arange(np.argmin(within + balance * between))))
+
+
+def entropy(space: Space, merges: Edges) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The two sums of formula 1, before any merge and after each."""
+    centres = Centres(space, normalised=True)
+    overall = space.centres(np.zeros(len(space), np.int32))[:1].toarray().ravel()
+    members = list(np.arange(len(space), dtype=np.int32)[:, None])
+    spread = distance(space.likeness(space.rows, np.arange(len(space))))
+    offset = distance(space.rows @ overall)
+
+    steps = [(spread.sum(), offset.sum())]
+    for kept, gone in zip(merges.left.tolist(), merges.right.tolist(), strict=True):
+        before = spread[kept] + spread[gone], offset[kept] + offset[gone]
+        members[kept], members[gone] = np.concatenate((members[kept], members[gone])), members[gone][:0]
+        spread[kept] = distance(centres.closeness(members[kept])).sum()
+        offset[kept] = distance(centres.total(members[kept], overall))
+        steps.append((spread[kept] - before[0], offset[kept] - before[1]))
+    within, between = np.cumsum(steps, axis=0).T
+    return within, between
+
+
+def distance(relevance):
+    return np.sqrt(np.maximum(1 - np.asarray(relevance, np.float64), 0))

@@ -1,0 +1,55 @@
+"""The L (lemmas), C (concepts) and H (headline) indexes of Dobrov and Pavlov, section 3.3."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+
+from storage.records.analysis import Mark
+from worker.settings.papers import PaperSettings
+from worker.similarity.papers.concepts import find_concepts, in_main_themes
+from worker.similarity.papers.mentions import Mentions, WindowWords
+from worker.similarity.papers.rows import article_counts, heaviest, row_numbers, values_at, with_values
+from worker.text.concepts.lexicon import Lexicon
+
+# A name that opens a sentence has its capital all the same.
+CAPITALS = Mark.CAPITALISED | Mark.PERSON | Mark.ORGANISATION
+
+
+def lemma_index(words: WindowWords, lexicon: Lexicon, settings: PaperSettings) -> csr_matrix:
+    return _word_index(words.without(lexicon.stop_words.terms), words, lexicon, settings)
+
+
+def headline_index(words: WindowWords, lexicon: Lexicon, settings: PaperSettings) -> csr_matrix:
+    mentions = words.without(lexicon.stop_words.terms)
+    return _word_index(mentions.where(mentions.marked(Mark.TITLE)), words, lexicon, settings)
+
+
+def concept_index(words: WindowWords, lexicon: Lexicon, settings: PaperSettings) -> csr_matrix:
+    concepts = find_concepts(words, lexicon)
+    weights = _weights(concepts.mentions, concepts.cross_cluster, settings)
+    weights.data[~in_main_themes(concepts, row_numbers(weights), weights.indices)] *= settings.secondary_theme_factor
+    return heaviest(weights, settings.index_size)
+
+
+def inquery_weights(counts: csr_matrix, beta: float) -> csr_matrix:
+    """BM25 INQUERY, where the length of an article is the number of its distinct items."""
+    articles = counts.shape[0]
+    lengths = np.diff(counts.indptr)[row_numbers(counts)]
+    tf = counts.data / (counts.data + 0.5 + 1.5 * lengths * articles / max(counts.nnz, 1))
+    idf = np.log((articles + 0.5) / article_counts(counts)) / np.log(articles + 1)
+    return with_values(counts, beta + (1 - beta) * tf * idf)
+
+
+def _word_index(mentions: Mentions, words: WindowWords, lexicon: Lexicon, settings: PaperSettings) -> csr_matrix:
+    cross_cluster = np.isin(words.vocabulary, lexicon.cross_cluster.terms)
+    return heaviest(_weights(mentions, cross_cluster, settings), settings.index_size)
+
+
+def _weights(mentions: Mentions, cross_cluster: NDArray[np.bool_], settings: PaperSettings) -> csr_matrix:
+    weights = inquery_weights(mentions.counts(), settings.beta)
+    rows = row_numbers(weights)
+    for marks, factor in ((CAPITALS, settings.capitalised_factor), (Mark.PLACE, settings.place_factor)):
+        marked = mentions.where(mentions.marked(marks)).counts()
+        weights.data[values_at(marked, rows, weights.indices) > 0] *= factor
+    weights.data[cross_cluster[weights.indices]] *= settings.cross_cluster_factor
+    return weights

@@ -1,0 +1,1 @@
+"""Thesauri and word lists for the concept index."""
