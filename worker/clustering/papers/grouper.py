@@ -44,7 +44,9 @@ class PaperGrouper:
 
     def _cluster(self) -> Groups:
         # Several methods depend on the order of articles, which must not be the accident of their arrival.
-        documents = sorted(self._documents.values(), key=lambda document: (document.stub.published_at, document.stub.id))
+        documents = sorted(
+            self._documents.values(), key=lambda document: (document.stub.published_at, document.stub.id)
+        )
         window = IndexedWindow([document.analysis for document in documents], self._lexicon, self._settings)
         labels = window.cluster(self._method, self._settings)
         return [[documents[member].stub.id for member in members] for members in members_of(labels)]

@@ -11,7 +11,9 @@ FREE = -1
 """The label of an article in no cluster. A later step may take it in; otherwise it ends alone."""
 
 
-def kmeans(space: Space, threshold: float, iterations: int, remaining: float, glue: float, remaining2: float) -> Indices:
+def kmeans(
+    space: Space, threshold: float, iterations: int, remaining: float, glue: float, remaining2: float
+) -> Indices:
     labels = first_pass(space, threshold)
     for _ in range(iterations):
         before, labels = labels, _keep_close(space, space.closest(space.centres(labels), threshold), remaining)

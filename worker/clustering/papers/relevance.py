@@ -1,7 +1,7 @@
 """Clustering by relevance: Liu, Wang, Liu and Zhong, section 2.1."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from worker.clustering.papers.agglomerative import components, merges_down_to
 from worker.similarity.graph import Edges, Indices
@@ -35,5 +35,9 @@ def entropy(space: Space, merges: Edges) -> tuple[NDArray[np.float64], NDArray[n
     return within, between
 
 
-def distance(relevance):
+def distance(relevance: ArrayLike) -> NDArray[np.float64]:
+    """Formula 1 is written with relevance, but its least value is then at a trivial partition: it needs a distance.
+
+    This one is the straight line between two vectors, up to a factor.
+    """
     return np.sqrt(np.maximum(1 - np.asarray(relevance, np.float64), 0))
