@@ -34,9 +34,9 @@ SMALL_AND_QUICK = {
 
 
 class KafkaServer(Server):
-    """`brokers` is its plain listener. With `secure`, `secure_settings` names a second one, with SASL over TLS."""
+    """`brokers` is its plain listener. `secure` adds access rules, and SASL over TLS at `secure_settings`."""
 
-    def __init__(self, folder, *, secure=False, properties=None):
+    def __init__(self, folder, *, secure=False):
         self._java = ["java", *QUICK_JVM, "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", f"{kafka_jars()}/*"]
         super().__init__(folder)
         self.port = free_port()
@@ -54,7 +54,7 @@ class KafkaServer(Server):
         }
         if secure:
             config |= self._secure_listener(listeners)
-        lines = (f"{name}={value}\n" for name, value in (config | (properties or {})).items())
+        lines = (f"{name}={value}\n" for name, value in config.items())
         (self.folder / "server.properties").write_text("".join(lines))
         self._format()
 
@@ -84,6 +84,8 @@ class KafkaServer(Server):
         login = "org.apache.kafka.common.security.{}LoginModule required {};"
         return {
             "listeners": f"{listeners},SASL_SSL://{address}",
+            "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+            "allow.everyone.if.no.acl.found": "true",
             "ssl.keystore.type": "PEM",
             "ssl.keystore.location": "keystore.pem",
             "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-512",

@@ -1,11 +1,11 @@
 """One Redis server, and a Redis Cluster of three."""
 
-import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
 import redis
 
+from storage.embedded import server_binary
 from tests.servers.certificate import Certificate
 from tests.servers.process import HOST, Server, free_port, wait_until
 
@@ -45,7 +45,7 @@ class RedisServer(Server):
 
     def command(self):
         return [
-            shutil.which("redis-server"),
+            server_binary(),
             *(word for name, value in self.options.items() for word in (f"--{name}", str(value))),
         ]
 
