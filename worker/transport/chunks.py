@@ -68,7 +68,7 @@ def split_lines(chunks: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
 
 
 def endless(line: int) -> UnreadableError:
-    return UnreadableError(f"the record at line {line} does not end within {MAX_SKIPPED_BYTES:,} bytes")
+    return UnreadableError(f"the record at line {line} does not end, far past the limit of {MAX_BYTES:,} bytes")
 
 
 class _Rewound:

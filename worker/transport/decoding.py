@@ -2,7 +2,9 @@
 
 import math
 import re
+import unicodedata
 from datetime import UTC, datetime
+from functools import lru_cache
 from hashlib import blake2b
 from typing import get_args
 
@@ -13,7 +15,7 @@ from worker.settings.input import FieldName, InputSettings
 from worker.transport.dates import DateError, DateReader
 from worker.transport.markup import as_markup, plain_line, plain_text, visible
 from worker.transport.records import Record, fold_name, parse_record, value_at, with_names
-from worker.transport.refusals import MAX_BYTES, MAX_LENGTHS, Refusal, RefusedError, quoted, too_large
+from worker.transport.refusals import MAX_LENGTHS, Refusal, RefusedError, quoted
 from worker.transport.urls import host_of, identity_of, runs_script
 
 __all__ = ["FIELDS", "Decoder", "Refusal", "derived_id", "encode"]
@@ -94,7 +96,7 @@ class Decoder:
 
 
 def encode(item: Article | Retraction) -> bytes:
-    """The message that any decoder, whatever its zone and field names, reads back as `item`. Raises RefusedError."""
+    """The message that any decoder, whatever its zone and field names, reads back as `item`."""
     if isinstance(item, Retraction):
         return msgspec.json.encode({"id": item.id, "deleted": True})
     fields = {
@@ -108,10 +110,7 @@ def encode(item: Article | Retraction) -> bytes:
         "language": item.language,
         "edition": item.edition,
     }
-    message = msgspec.json.encode({name: value for name, value in fields.items() if value})
-    if len(message) > MAX_BYTES:
-        raise too_large()
-    return message
+    return msgspec.json.encode({name: value for name, value in fields.items() if value})
 
 
 def _is_absent(value: object) -> bool:
@@ -137,7 +136,7 @@ def _string(fields: Record, name: FieldName) -> str:
 def _label(fields: Record, name: FieldName) -> str:
     """A short field that is never markup."""
     value = _string(fields, name)
-    return value and _within_limit(name, visible(value).replace("\n", " ").strip())
+    return _within_limit(name, (value if value.isprintable() else visible(value).replace("\n", " ")).strip())
 
 
 def _within_limit(name: FieldName, value: str) -> str:
@@ -155,9 +154,10 @@ def _is_deleted(value: object) -> bool:
     return truth
 
 
+@lru_cache(maxsize=256)
 def _primary_tag(language: str) -> str:
     """Empty for what is not a language's tag, so that the language is detected."""
-    language = language.lower()
+    language = unicodedata.normalize("NFKC", language).lower()
     tag = _LANGUAGE_TAG.fullmatch(language)
     return _LANGUAGE_NAMES.get(tag[1], tag[1]) if tag else _LANGUAGE_NAMES.get(language, "")
 

@@ -14,6 +14,7 @@ from worker.transport.rows import Row, read_rows
 
 _NO_VALUE = frozenset({"NULL", "null", "None", "NaN", "nan", "NaT", "NA", "N/A", "n/a", "#N/A", "\\N"})
 """What databases and spreadsheets put in an empty cell."""
+_WHOLE_NUMBER = re.compile(r"(\d+)\.0")
 _ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
 
 
@@ -43,4 +44,6 @@ def _from_cells(cells: Record) -> Record:
     if _ROUNDED_NUMBER.fullmatch(cells.get("id", "")):
         # Taken as it is, the id would make different articles corrections of each other.
         raise RefusedError("bad_field", f"id {quoted(cells['id'])} was rounded by a spreadsheet; save ids as text")
+    if whole := _WHOLE_NUMBER.fullmatch(cells.get("id", "")):
+        cells = cells | {"id": whole[1]}
     return {name: cell for name, cell in cells.items() if cell.strip() not in _NO_VALUE}

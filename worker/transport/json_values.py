@@ -2,43 +2,46 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
-from worker.transport.chunks import MAX_SKIPPED_BYTES, UnreadableError, endless
+from worker.transport.chunks import CHUNK_BYTES, MAX_SKIPPED_BYTES, UnreadableError, endless
+from worker.transport.refusals import MAX_BYTES
 
 # A string ends at the end of its line at the latest, so that one lost quote does not swallow the file.
-_TOKEN = re.compile(rb'"(?:[^"\\\n]++|\\.?)*+"?|[\[\]{}]|[^\s,"\[\]{}]++')
+_TOKEN = re.compile(rb'"(?:[^"\\\n]++|\\.?)*+"?|[\[\]{}]|[\s,]++|[^\s,"\[\]{}]++')
+_OPENING, _CLOSING, _GAP = frozenset(b"[{"), frozenset(b"]}"), frozenset(b" \t\r\n\f\v,")
 
 
 def split_values(chunks: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
     """Each value with the line that it starts on. The values are not checked."""
-    buffer, line = b"", 1  # the line that `counted` is on
-    start = scanned = counted = depth = 0
-    in_array = False
-    for chunk in _then_a_line_end(chunks):
-        keep = start if depth else scanned
-        line += buffer.count(b"\n", counted, keep)
-        buffer, scanned, start, counted = buffer[keep:] + chunk, scanned - keep, 0, 0
-        if len(buffer) > MAX_SKIPPED_BYTES:
+    line, depth, in_array = 1, 0, False
+    value: list[bytes] = []
+    size = 0
+    for token in _tokens(chunks):
+        mark = token[0]
+        if not depth and (mark in _GAP or token == (b"]" if in_array else b"[")):
+            in_array ^= mark not in _GAP
+            line += token.count(b"\n")
+            continue
+        value.append(token)
+        size += len(token)
+        if size > MAX_SKIPPED_BYTES or len(value) > MAX_BYTES:
             raise endless(line)
-        for token in _TOKEN.finditer(buffer, scanned):
-            if token.end() == len(buffer):
-                break  # the next chunk may continue it
-            scanned = token.end()
-            mark = buffer[token.start()]
-            if not depth:
-                if mark == (ord("]") if in_array else ord("[")):
-                    in_array = not in_array
-                    continue
-                start = token.start()
-            depth = max(0, depth + (mark in b"[{") - (mark in b"]}"))
-            if not depth:
-                line, counted = line + buffer.count(b"\n", counted, start), start
-                yield line, buffer[start:scanned]
+        depth = max(0, depth + (mark in _OPENING) - (mark in _CLOSING))
+        if not depth:
+            raw = b"".join(value)
+            yield line, raw
+            line, value, size = line + raw.count(b"\n"), [], 0
     if depth or in_array:
-        line += buffer.count(b"\n", counted, start if depth else scanned)
         raise UnreadableError(f"its JSON is cut short, or has a bracket that is never closed, from line {line}")
 
 
-def _then_a_line_end(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    yield from chunks
-    yield b"\n"
+def _tokens(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Stops after a token that is past every limit."""
+    chunks, last = iter(chunks), b""
+    # The last token may go on, so it is scanned again. Reading as much again as it holds keeps that linear.
+    while len(last) <= MAX_SKIPPED_BYTES and (more := list(islice(chunks, 1 + len(last) // CHUNK_BYTES))):
+        *whole, last = _TOKEN.findall(b"".join([last, *more])) or [b""]
+        yield from whole
+    if last:
+        yield last

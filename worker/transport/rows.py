@@ -48,7 +48,8 @@ def _rows(path: Path, chunks: Iterator[bytes], names: Mapping[str, str]) -> Iter
     head = next(chunks)
     chunks = chain([head], chunks)
     suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}
-    if (_ARRAY.match(head) and not _ARRAY_ON_A_LINE_OF_MANY.match(head)) or _INDENTED_OBJECT.match(head):
+    is_array = _ARRAY.match(head) or (".json" in suffixes and head.lstrip().startswith(b"["))
+    if (is_array and not _ARRAY_ON_A_LINE_OF_MANY.match(head)) or _INDENTED_OBJECT.match(head):
         return _json_rows(split_values(chunks), names)
     if (
         head.lstrip()[:1] in (b"{", b"")

@@ -20,6 +20,9 @@ from worker.transport.urls import host_of, identity_of
 
 Entry = dict[str, Any]
 
+_LAST_RESORTS = ("windows-1252", "iso-8859-2")
+"""What the parser guesses when a feed is not in its declared encoding."""
+
 
 class ItemReader:
     """Reads the items of one feed."""
@@ -83,12 +86,9 @@ class ItemReader:
 
 
 def _parse(download: Download) -> Any:
-    # The media type is replaced, since under `text/*` the parser would overrule the feed's own declaration.
-    headers = {"content-type": f"application/xml; charset={download.charset or ''}"}
+    # Declared entities can swell a small feed without bound. Spoiled, they send it to the parser that skips them.
+    body = _in_utf8(download).replace(b"<!ENTITY", b"<!entity")
     try:
-        body = convert_to_utf8(headers, download.body.lstrip(), {})
-        # Declared entities can swell a small feed without bound. Spoiled, they send it to the parser that skips them.
-        body = body.replace(b"<!ENTITY", b"<!entity")
         # Given bytes instead of a stream, the parser would try them as the name of a file.
         feed = feedparser.parse(io.BytesIO(body), sanitize_html=False, resolve_relative_uris=False)
     except Exception as error:  # its tolerant parser fails in many ways on what is not XML
@@ -96,6 +96,20 @@ def _parse(download: Download) -> Any:
     if not feed.get("version") and not feed.entries:
         raise FeedError("it is not an RSS or Atom feed")
     return feed
+
+
+def _in_utf8(download: Download) -> bytes:
+    # The media type is replaced, since under `text/*` the parser would overrule the feed's own declaration.
+    headers = {"content-type": f"application/xml; charset={download.charset or ''}"}
+    outcome: dict[str, object] = {}
+    body: bytes = convert_to_utf8(headers, download.body.lstrip(), outcome)
+    if not (outcome.get("bozo") and outcome["encoding"] in _LAST_RESORTS):
+        return body
+    # Publishers cut descriptions in the middle of a letter, and one such byte would garble every item.
+    body = download.body.decode(errors="ignore").encode()
+    if len(body) < 0.99 * len(download.body):
+        raise FeedError("it is not in the encoding that it declares")
+    return body
 
 
 def _own_name(entry: Entry) -> str:
