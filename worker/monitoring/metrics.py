@@ -16,9 +16,6 @@ NO_STREAM: Final = "none"
 """The stream of a message that was refused before its language was known."""
 
 # ingest
-CONSUMER_LAG = Gauge(
-    "svodka_consumer_lag_messages", "Input not yet read, for each partition that this process holds.", ["partition"]
-)
 PARTITIONS_PAUSED = Gauge("svodka_partitions_paused", "Input partitions held back until the passes catch up.")
 ARTICLES_ACCEPTED = Counter(
     "svodka_articles_accepted_total", "Articles taken from the input, by what each changed.", ["stream", "change"]
@@ -51,7 +48,8 @@ UPDATE_DELAY = Histogram(
     buckets=(0.25, 0.5, 1, 2.5, 5, 7.5, 10, 15, 30, 60, 300, 1800, math.inf),
 )
 
-# The state in Redis. Any process may report it, so queries take the `max` over processes.
+# The state in Redis. Every process reports it, so queries take the `max` over processes.
+CONSUMER_LAG = Gauge("svodka_consumer_lag_messages", "Input that Redis does not hold yet.", ["partition"])
 WINDOW_ARTICLES = Gauge("svodka_window_articles", "Articles in the window.", ["stream"])
 WINDOW_POSITION = Gauge("svodka_window_position_timestamp_seconds", "The news time of the window's end.", ["stream"])
 PENDING_ARTICLES = Gauge("svodka_pending_articles", "Articles that wait for a pass.", ["stream"])
