@@ -4,7 +4,7 @@ The outbox holds ids, and the content is read from the stored state. So the two 
 changes ten times during an outage is sent once.
 """
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import msgspec
@@ -43,8 +43,9 @@ class Outbox:
         self.parked = Ranking(client, keys["parked"])
         """Updates that the broker will never take. Each gets another try when it next changes."""
 
-    def queue(self, transaction: Transaction, ids: Iterable[str], now: float) -> None:
-        transaction.score(self.waiting.key, dict.fromkeys(ids, now), "NX")
+    def queue(self, transaction: Transaction, since: Mapping[str, float]) -> None:
+        """`since` says when each id's news arrived."""
+        transaction.score(self.waiting.key, since, "NX")
 
     def peek(self, count: int) -> list[Outgoing]:
         """The oldest updates. They stay until they are settled."""

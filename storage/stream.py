@@ -42,6 +42,8 @@ class StreamStore:
         """The change log: articles whose latest revision no pass has seen, by news time."""
         self.written = Table(client, keys["written"], INTEGER)
         """By partition, the offset below which this stream has every message."""
+        self.times = Table(client, keys["times"], packed(float))
+        """Wall times: of the last `arrival`, and of the last `orphan` found."""
 
         # Written by the pass.
         self.states = Table(client, keys["state"], packed(StreamState))

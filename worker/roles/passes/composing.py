@@ -1,0 +1,165 @@
+"""Turns what a step touched into updates, and stores and queues those that differ from the last."""
+
+from collections import ChainMap, defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from storage.records.cards import Card, EventCard, StoryCard
+from storage.records.decisions import Edit
+from storage.records.updates import Event, Status, Story, Update
+from worker.cards.front import heat
+from worker.cards.maker import without
+from worker.roles.passes.roster import Roster, U
+from worker.roles.passes.step import Step
+
+MERGES_NAMED = 50
+
+
+def next_version(last: int, now: float) -> int:
+    """Microseconds, so that versions rise even when Redis has forgotten the last one. They reach 2^53 in 2255."""
+    return max(last + 1, int(now * 1e6))
+
+
+def compose(step: Step) -> dict[str, Event | Story]:
+    """The new updates, already added to the step's transaction."""
+    events = _changed(step, step.events, _events(step))
+    step.stories.touch(step.stories.homes(events).values(), remake_card=True)
+    stories = _changed(step, step.stories, _stories(step, events))
+    updates: dict[str, Event | Story] = {**events, **stories}
+
+    queued_at = dict.fromkeys(updates, step.now)
+    for article_id, event_id in step.events.homes(step.received_at).items():
+        if event_id in queued_at:
+            queued_at[event_id] = min(queued_at[event_id], step.received_at[article_id])
+    store_and_queue(step, updates, queued_at)
+    _schedule_retention(step, updates)
+    _rank(step, stories)
+    return updates
+
+
+def store_and_queue(step: Step, updates: Mapping[str, Update], queued_at: Mapping[str, float]) -> None:
+    step.stream.updates.put(step.transaction, updates)
+    step.stream.versions.put(step.transaction, {id: update.version for id, update in updates.items()})
+    step.stream.outbox.queue(step.transaction, queued_at)
+
+
+def _events(step: Step) -> dict[str, Event]:
+    roster, window = step.events, step.memory.window
+    roster.touch(step.stories.moved, remake_card=False)
+    ids = _alive(step, roster)
+    stories = step.stories.homes(ids)
+    documents = window if step.entered.keys() <= window.keys() else ChainMap(step.entered, window)
+    absent = step.stream.stubs.get_many(
+        member for id in ids if roster.touched[id] for member in roster.members(id) if member not in documents
+    )
+    absent |= step.adopted
+    framed = _Framer(step, roster, ids)
+    updates = {}
+    for id in ids:
+        members, previous = roster.members(id), roster.stored.get(id)
+        card: EventCard = previous or EventCard()
+        if roster.touched[id]:
+            stubs = [documents[m].stub if m in documents else absent[m] for m in members]
+            reworded = step.corrected.intersection(members)
+            basis = without(previous, reworded) if previous and reworded else previous
+            card = step.memory.cards.event_card(stubs, documents, step.texts, basis, as_of=step.position)
+        is_open = any(member in window for member in members)
+        updates[id] = Event(**framed.fields(id, card, EventCard, is_open), story_id=stories.get(id))
+    step.memory.cards.forget([id for id in step.entered if id not in window])
+    return updates
+
+
+def _stories(step: Step, fresh: Mapping[str, Event]) -> dict[str, Story]:
+    roster = step.stories
+    ids = _alive(step, roster)
+    step.events.load(member for id in ids for member in roster.members(id))
+    framed = _Framer(step, roster, ids)
+    updates = {}
+    for id in ids:
+        events = [fresh.get(member) or step.events.stored[member] for member in roster.members(id)]
+        card = step.memory.cards.story_card(events, roster.stored.get(id))
+        updates[id] = Story(**framed.fields(id, card, StoryCard, any(event.status == "open" for event in events)))
+    return updates
+
+
+def _alive(step: Step, roster: Roster[U]) -> list[str]:
+    """The touched ids, less those that are being removed and those that ended before anyone heard of them."""
+    roster.load(roster.touched)
+    return [id for id in roster.touched if id not in step.purged and (id in roster.stored or roster.members(id))]
+
+
+class _Framer:
+    """Puts around a card the fields that events and stories share."""
+
+    def __init__(self, step: Step, roster: Roster[Any], ids: list[str]) -> None:
+        self._step = step
+        self._roster = roster
+        self._edits = step.stream.edits.get_many(ids) | step.edits
+        self._absorbed = defaultdict(list)
+        for id, survivor in roster.survivors.items():
+            self._absorbed[survivor].append(id)
+
+    def fields(self, id: str, card: Card, kind: type[Card], is_open: bool) -> dict[str, Any]:
+        roster, stream = self._roster, self._step.stream.stream
+        previous, edit = roster.stored.get(id), self._edits.get(id, _NO_EDIT)
+        status: Status = "open" if is_open else "closed"
+        fields = {name: getattr(card, name) for name in kind.__struct_fields__}
+        if not roster.members(id):
+            status, fields = "merged" if id in roster.survivors else "deleted", {}
+        elif edit.headline:
+            fields |= {"headline": edit.headline, "headline_article_id": None}
+        # An undo can bring back an id that was merged into this one.
+        earlier = [old for old in previous.merged_from if old not in roster.touched] if previous else []
+        return fields | {
+            "id": id,
+            "version": previous.version if previous else 0,
+            "catching_up": previous.catching_up if previous else False,
+            "status": status,
+            "language": stream.language,
+            "edition": stream.edition or None,
+            "merged_into": roster.survivors.get(id),
+            "merged_from": (*earlier, *self._absorbed.get(id, ()))[-MERGES_NAMED:],
+            "split_from": roster.parents.get(id) or (previous.split_from if previous else None),
+            "pinned": edit.pinned,
+            "hidden": edit.hidden,
+        }
+
+
+_NO_EDIT = Edit()
+
+
+def _changed(step: Step, roster: Roster[U], drafts: Mapping[str, U]) -> dict[str, U]:
+    return {
+        id: replace(draft, version=next_version(draft.version, step.now), catching_up=step.state.catching_up)
+        for id, draft in drafts.items()
+        if id in step.resent or draft != roster.stored.get(id)
+    }
+
+
+def _schedule_retention(step: Step, updates: Mapping[str, Event | Story]) -> None:
+    """A closed story is not scheduled: it goes with its last event."""
+    ended = {
+        id: step.position
+        for id, update in updates.items()
+        if update.status in ("merged", "deleted") or (update.status == "closed" and isinstance(update, Event))
+    }
+    step.transaction.score(step.stream.retained.key, ended, "NX")
+    step.transaction.unscore(step.stream.retained.key, updates.keys() - ended.keys())
+
+
+def _rank(step: Step, stories: Mapping[str, Story]) -> None:
+    leaving: dict[str | None, list[str]] = defaultdict(list)
+    heats: dict[str | None, dict[str, float]] = defaultdict(dict)
+    for id, story in stories.items():
+        if previous := step.stories.stored.get(id):
+            leaving[None].append(id)
+            leaving[previous.rubric].append(id)
+        if (value := heat(story, step.settings.cards)) is not None:
+            heats[None][id] = heats[story.rubric][id] = value
+    for rubric, ids in leaving.items():
+        step.transaction.unscore(step.stream.ranking(rubric).key, ids)
+    for rubric, values in heats.items():
+        step.transaction.score(step.stream.ranking(rubric).key, values)
+    step.stream.rubrics.put(step.transaction, {rubric: rubric for rubric in heats if rubric})

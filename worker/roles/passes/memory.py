@@ -1,0 +1,61 @@
+"""What a pass keeps in memory between steps. All of it can be read again from Redis."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from storage.records.articles import Document
+from storage.stream import StreamStore
+from worker.cards.maker import CardMaker
+from worker.clustering.contracts import Grouper, Linker
+from worker.clustering.identity import IdMint
+from worker.clustering.methods import make_grouper, make_linker
+from worker.roles.routing import analyse_in
+from worker.settings import Settings
+from worker.text.analyser import ANALYSER_VERSION, Analyser
+from worker.transport.refusals import Refusal
+
+
+@dataclass(slots=True)
+class Memory:
+    commit: str
+    """The stored commit that this memory reflects."""
+    window: dict[str, Document]
+    grouper: Grouper
+    linker: Linker
+    cards: CardMaker
+    ids: IdMint
+
+
+def recall(stream: StreamStore, commit: str, settings: Settings, analyser: Analyser, salt: str) -> Memory:
+    language = stream.stream.language
+    window = read_window(stream, analyser)
+    memory = Memory(
+        commit,
+        window,
+        make_grouper(language, settings),
+        make_linker(language, settings),
+        CardMaker(language, settings.cards, analyser),
+        IdMint(f"{salt}/{stream.name}/{commit}"),
+    )
+    events = defaultdict(list)
+    for article_id, event_id in stream.articles.homes.get_many(window).items():
+        events[event_id].append(window[article_id])
+    memory.grouper.restore(events.values(), stream.snapshots.get(settings.pipeline.method))
+
+    profiles = dict(stream.profiles.scan())
+    stories: dict[str, dict[str, bytes]] = defaultdict(dict)
+    for event_id, story_id in stream.events.homes.get_many(sorted(profiles)).items():
+        stories[story_id][event_id] = profiles[event_id]
+    memory.linker.restore(stories.values(), stream.snapshots.get("stories"))
+    return memory
+
+
+def read_window(stream: StreamStore, analyser: Analyser) -> dict[str, Document]:
+    ids = stream.window.lowest()
+    stubs = stream.stubs.get_many(ids)
+    analyses = stream.analyses.get_many(ids)
+    outdated = stream.bodies.get_many(id for id, analysis in analyses.items() if analysis.version != ANALYSER_VERSION)
+    if outdated:
+        renewed = zip(outdated, analyse_in(stream.stream, list(outdated.values()), analyser), strict=True)
+        analyses |= {id: analysis for id, analysis in renewed if not isinstance(analysis, Refusal)}
+    return {id: Document(stub, analyses[id]) for id, stub in stubs.items() if id in analyses}

@@ -1,0 +1,33 @@
+"""Gives each article its stream, and analyses it there."""
+
+from collections.abc import Sequence
+
+import structlog
+from msgspec.structs import replace
+
+from storage.records.analysis import Analysis
+from storage.records.articles import Article
+from storage.records.progress import Stream
+from worker.text.analyser import Analyser
+from worker.transport.refusals import Refusal
+
+log = structlog.get_logger()
+
+
+def stream_of(article: Article, analyser: Analyser) -> Stream:
+    return Stream(article.language or analyser.detect(article), article.edition)
+
+
+def analyse_in(stream: Stream, articles: Sequence[Article], analyser: Analyser) -> list[Analysis | Refusal]:
+    """An article that makes the analysis raise is refused, and the others go on."""
+    ready = [a if a.language == stream.language else replace(a, language=stream.language) for a in articles]
+    try:
+        return list(analyser.analyse(ready))
+    except MemoryError:
+        raise
+    except Exception as error:
+        if len(ready) > 1:
+            half = len(ready) // 2
+            return analyse_in(stream, ready[:half], analyser) + analyse_in(stream, ready[half:], analyser)
+        log.exception("analysis failed", article=ready[0].id)
+        return [Refusal("analysis_failed", f"the analysis of this article failed with {type(error).__name__}")]
