@@ -1,6 +1,6 @@
 """Which offsets of a topic Redis holds. They are lost together with the data, which is how a loss is noticed."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -62,19 +62,18 @@ class Bookmarks:
             }
             if short:
                 found[partition] = Bookmark(min(bookmark.next_offset, *short.values()), bookmark.written | short)
-                self.advance({partition: (bookmark, found[partition])})
+                self.advance(partition, bookmark, found[partition])
         return {partition: found.get(partition, Bookmark()) for partition in names}
 
-    def advance(self, moves: Mapping[str, tuple[Bookmark, Bookmark]]) -> None:
-        """Replace each old bookmark with a new one, unless Redis lost it or another reader moved it."""
+    def advance(self, partition: str, old: Bookmark, new: Bookmark) -> None:
+        """Replace a bookmark, unless Redis has lost it or another reader has moved it."""
         transaction = Transaction(self._client, frees_memory=True)
-        for partition, (old, new) in moves.items():
-            held = self._bookmarks.holds(partition, None if old == Bookmark() else old)
-            transaction.require(held, "Redis holds another offset than this reader expected")
-            if new == Bookmark():
-                self._bookmarks.delete(transaction, [partition])
-            else:
-                self._bookmarks.put(transaction, {partition: new})
+        held = self._bookmarks.holds(partition, None if old == Bookmark() else old)
+        transaction.require(held, "Redis holds another offset than this reader expected")
+        if new == Bookmark():
+            self._bookmarks.delete(transaction, [partition])
+        else:
+            self._bookmarks.put(transaction, {partition: new})
         transaction.commit()
 
 

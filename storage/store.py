@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from typing import Any
 
 from redis.exceptions import ResponseError
 
@@ -102,7 +103,7 @@ class Store:
     def ping(self) -> None:
         self._client.ping()
 
-    def server_facts(self, section: str) -> list[dict[str, object]]:
+    def server_facts(self, section: str) -> list[dict[str, Any]]:
         """One section of INFO from each primary, or nothing where the server forbids the command."""
         try:
             if hasattr(self._client, "get_primaries"):

@@ -14,3 +14,9 @@ def tracked(items: Iterable[T], description: str, total: int | None = None) -> I
     from rich.progress import track
 
     return track(items, description, total=total, console=Console(stderr=True), transient=True)
+
+
+def counted(amounts: Iterable[int], description: str, total: int) -> None:
+    """Run work that yields how much each piece of it did."""
+    for _ in tracked((unit for amount in amounts for unit in range(amount)), description, total):
+        pass

@@ -18,8 +18,8 @@ class Section(BaseModel):
 def parse_duration(value: object) -> float:
     """Seconds from `90`, `90s`, `10m`, `24h` or `30d`."""
     match = re.fullmatch(r"(\d+(?:\.\d+)?)\s*(ms|s|m|h|d)?", str(value).strip().lower())
-    if not match:
-        raise ValueError("should be a duration such as 5s, 10m, 24h or 30d")
+    if not match or not float(match[1]):
+        raise ValueError("should be a duration above zero, such as 5s, 10m, 24h or 30d")
     return float(match[1]) * SECONDS_IN[match[2] or "s"]
 
 

@@ -25,7 +25,7 @@ class KafkaSettings(Section):
     """Messages that are not articles."""
     partitions: int = Field(4, ge=1)
     """Partitions of the input and output topics, where Svodka creates them."""
-    timeout: Duration = 15
+    timeout: Duration = 10
     """How long to wait for a broker at start, and for one delivery."""
     session_timeout: Duration = 15
     """How long a dead consumer keeps its partitions."""

@@ -20,7 +20,7 @@ def renew_front_page(step: Step) -> bool:
     top = entries(None)
     rubrics = {rubric: found for rubric, _ in sorted(stream.rubrics.scan()) if (found := entries(rubric))}
     last = stream.front_page()
-    if (top, rubrics) == ((last.top, last.rubrics) if last else ((), {})):
+    if last and (top, rubrics) == (last.top, last.rubrics):
         return False
     page = FrontPage(
         id=stream.front_page_id,

@@ -42,7 +42,7 @@ class StreamPass:
     ) -> None:
         self._store = store
         self._stream = stream
-        self._lease = lease
+        self.lease = lease
         self._settings = settings
         self._analyser = analyser
         self._now = now
@@ -150,7 +150,7 @@ class StreamPass:
         step.memory.commit = self._state.commit
 
     def _commit(self, transaction: Transaction, state: StreamState) -> None:
-        self._lease.guard(transaction)
+        self.lease.guard(transaction)
         expected = None if self._stored_state == StreamState() else self._stored_state
         transaction.require(self._stream.states.holds("state", expected), "Redis holds another state than the pass read")
         self._stream.states.put(transaction, {"state": state})

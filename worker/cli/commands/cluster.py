@@ -1,0 +1,39 @@
+"""`svodka cluster`."""
+
+import gc
+import sys
+
+import typer
+
+from worker.cli.options import ArticlesFile, Config, Encoding, Method, Overrides, settings_from
+
+commands = typer.Typer()
+
+
+@commands.command()
+def cluster(
+    file: ArticlesFile,
+    method: Method = None,
+    encoding: Encoding = None,
+    config: Config = None,
+    overrides: Overrides = None,
+) -> None:
+    """Cluster a file as one window, without Redis, and print assignments."""
+    gc.disable()  # a short run that frees nothing: collecting would only cost time
+    from worker.cli.progress import tracked
+    from worker.cli.reading import ArticleFile, write_assignments
+    from worker.clustering.methods import cluster_documents
+    from worker.roles.batch import documents_by_stream
+    from worker.text.analyser import Analyser
+
+    settings = settings_from(config, overrides, pipeline__method=method, input__encoding=encoding)
+    articles, analyser = ArticleFile(file, settings.input), Analyser(settings.text)
+    streams = documents_by_stream(articles, analyser, articles.refuse)
+    assignments = [
+        assignment
+        for stream, documents in tracked(streams.items(), "Clustering")
+        for assignment in cluster_documents(documents, stream.language, settings)
+    ]
+    write_assignments(sys.stdout.buffer, sorted(assignments))
+    analyser.save_cache()
+    articles.exit_if_refused()

@@ -1,0 +1,63 @@
+"""A command's file of articles: refused lines are reported, and the rest goes on."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+import typer
+
+from storage.records.articles import Article, Retraction
+from worker.cli.options import SOME_REFUSED
+from worker.cli.progress import tracked
+from worker.clustering.methods import Assignment
+from worker.errors import UserError
+from worker.settings.input import InputSettings
+from worker.transport.files import read_articles
+from worker.transport.refusals import Refusal
+
+
+class ArticleFile:
+    def __init__(self, path: Path, settings: InputSettings) -> None:
+        self._path = path
+        self._settings = settings
+        self._refused = 0
+
+    def __iter__(self) -> Iterator[Article | Retraction]:
+        for item in tracked(read_articles(self._path, self._settings), "Reading"):
+            if isinstance(item, Refusal):
+                self.refuse(item)
+            else:
+                yield item
+
+    def refuse(self, refusal: Refusal) -> None:
+        self._refused += 1
+        print(f"{self._path}: {refusal}", file=sys.stderr)
+
+    def exit_if_refused(self) -> None:
+        if self._refused:
+            print(f"{self._path}: {self._refused:,} refused", file=sys.stderr)
+            raise typer.Exit(SOME_REFUSED)
+
+
+@contextmanager
+def output_file(path: Path | None, *, inputs: Iterable[Path | None] = (), append: bool = False) -> Iterator[BinaryIO | None]:
+    """`-` is standard output. A path among `inputs` is refused, as opening it would empty it."""
+    if path is None or str(path) == "-":
+        yield path and sys.stdout.buffer
+        return
+    if any(other and other.exists() and path.exists() and path.samefile(other) for other in inputs):
+        raise UserError(f"{path} is already in use by this command; give the output a file of its own")
+    try:
+        file = path.open("ab" if append else "wb")
+    except OSError as error:
+        raise UserError(f"cannot write {path}: {error.strerror}") from None
+    with file:
+        yield file
+
+
+def write_assignments(file: BinaryIO, assignments: Iterable[Assignment]) -> None:
+    file.writelines(msgspec.json.encode(assignment._asdict()) + b"\n" for assignment in assignments)
+    file.flush()

@@ -1,0 +1,28 @@
+"""What `replay` and `demo` share: a file through the pipeline, with a progress bar."""
+
+from typing import BinaryIO
+
+from storage.store import Store
+from worker.cli.progress import counted
+from worker.cli.reading import ArticleFile
+from worker.roles.fold import Fold
+from worker.roles.ordering import in_order_of_time
+from worker.roles.publish import FileSink
+from worker.roles.replay import Replay
+from worker.settings import Settings
+from worker.text.analyser import Analyser
+
+
+def replay_file(
+    file: ArticleFile,
+    store: Store,
+    settings: Settings,
+    every: float,
+    updates: BinaryIO | None = None,
+    fold: Fold | None = None,
+) -> None:
+    analyser = Analyser(settings.text)
+    replay = Replay(store, settings, analyser, FileSink(updates), file.refuse, fold)
+    with in_order_of_time(file) as ordered:
+        counted(replay.run(ordered, every), "Replaying", len(ordered))
+    analyser.save_cache()

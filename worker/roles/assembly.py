@@ -1,0 +1,111 @@
+"""Wires the roles that a process was asked for into one daemon."""
+
+import threading
+from collections.abc import Callable, Collection
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+import structlog
+
+from storage.store import Store
+from worker.monitoring.health import Health
+from worker.monitoring.probes import serve_probes
+from worker.roles.audit import Audit
+from worker.roles.cluster import Cluster
+from worker.roles.daemon import Daemon, Loop
+from worker.roles.ingest import Ingest
+from worker.roles.leases import Leases
+from worker.roles.publish import FileSink, Publish, Sink
+from worker.roles.watch import Watch, require_same_analysis
+from worker.settings import Settings
+from worker.text.analyser import Analyser
+from worker.transport.kafka.clients import ensure_topics, explained
+from worker.transport.kafka.envelopes import TopicSink
+
+SECONDS_BETWEEN_CACHE_SAVES = 600
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True, slots=True)
+class LocalEnds:
+    """What stands in for Kafka in a worker that has none."""
+
+    feeds: Path | None = None
+    updates: BinaryIO | None = None
+
+
+@dataclass
+class Worker:
+    store: Store
+    settings: Settings
+    health: Health
+    local: LocalEnds | None = None
+    services: dict[str, Callable[[threading.Event], None]] = field(default_factory=dict)
+    """The site, if this process has the `web` role."""
+
+    def run(self, roles: Collection[str]) -> None:
+        """Blocks until a signal."""
+        daemon = Daemon(self.health)
+        with ExitStack() as stack:
+            if not self.services:
+                stack.enter_context(serve_probes(self.settings.monitoring, self.health))
+            loops = self._loops(roles, daemon.stop, stack)
+            log.info("started", roles=sorted(roles))
+            daemon.run(loops, self.services)
+
+    def prepare(self, roles: Collection[str]) -> None:
+        """What is wrong at start is an error; what goes wrong later is waited out."""
+        require_same_analysis(self.store, self.settings)
+        kafka = self.settings.kafka
+        needs = {"ingest": (kafka.input_topic, kafka.dead_letter_topic), "publish": (kafka.output_topic, kafka.front_topic)}
+        if self.local is None and (topics := [topic for role in roles for topic in needs.get(role, ())]):
+            with explained(kafka):
+                ensure_topics(kafka, *topics)
+
+    def _loops(self, roles: Collection[str], stop: threading.Event, stack: ExitStack) -> dict[str, Loop]:
+        store, settings = self.store, self.settings
+        loops: dict[str, Loop] = {"watch": Watch(store, settings)}
+        analyser = Analyser(settings.text)
+
+        def leases_for(role: str) -> Leases:
+            leases = loops[f"{role}-leases"] = Leases(store, role, settings.pipeline.lease)
+            stack.callback(leases.release)
+            return leases
+
+        if "ingest" in roles:
+            loops["ingest"] = self._ingest(analyser)
+            loops["word-cache"] = _CacheSaver(analyser)
+        if "cluster" in roles:
+            loops["cluster"] = Cluster(store, settings, analyser, leases_for("cluster"), stop)
+        if "publish" in roles:
+            sink: Sink = TopicSink(settings) if self.local is None else FileSink(self.local.updates)
+            loops["publish"] = Publish(store, sink, leases_for("publish"))
+            if self.local is None:
+                loops["audit"] = Audit(store, settings)
+        return loops
+
+    def _ingest(self, analyser: Analyser) -> Loop:
+        if self.local is None or self.local.feeds is None:
+            return Ingest(self.store, self.settings, analyser)
+        from worker.roles.feed_ingest import FeedIngest
+
+        return FeedIngest(self.store, self.settings, analyser, self.local.feeds)
+
+
+@dataclass
+class _CacheSaver:
+    analyser: Analyser
+    _turns: int = 0
+
+    def turn(self) -> float:
+        # A turn a second, since a loop that slept for ten minutes would look stuck.
+        self._turns += 1
+        if self._turns % SECONDS_BETWEEN_CACHE_SAVES == 0:
+            self.analyser.save_cache()
+        return 1.0
+
+    def close(self) -> None:
+        self.analyser.save_cache()

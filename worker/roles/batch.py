@@ -1,0 +1,49 @@
+"""Ingest without Redis, for the commands that take a file as one window."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+from storage.records.articles import Article, Document
+from storage.records.progress import Revision, Stream
+from worker.roles.revisions import Item, revise
+from worker.roles.routing import analyse_in, stream_of
+from worker.text.analyser import Analyser
+from worker.transport.refusals import Refusal
+
+ITEMS_A_BATCH = 2000
+
+
+def documents_by_stream(
+    items: Iterable[Item], analyser: Analyser, on_refusal: Callable[[Refusal], None]
+) -> dict[Stream, list[Document]]:
+    """The final revision of each article that was not retracted. Bodies are dropped as they are analysed."""
+    revisions: dict[str, Revision] = {}
+    routes: dict[str, Stream] = {}
+    documents: dict[str, Document] = {}
+    remaining = iter(items)
+    while batch := list(islice(remaining, ITEMS_A_BATCH)):
+        routes |= {
+            item.id: stream_of(item, analyser)
+            for item in reversed(batch)  # so that the original decides
+            if isinstance(item, Article) and item.id not in routes
+        }
+        outcome = revise(batch, revisions, now=0.0)
+        revisions |= outcome.revisions
+        articles = defaultdict(list)
+        for id, item in outcome.winners.items():
+            if isinstance(item, Article):
+                articles[routes[id]].append(item)
+            else:
+                documents.pop(id, None)
+        for stream, some in articles.items():
+            for article, analysis in zip(some, analyse_in(stream, some, analyser), strict=True):
+                if isinstance(analysis, Refusal):
+                    on_refusal(Refusal(analysis.reason, f"article {article.id}: {analysis.detail}"))
+                else:
+                    documents[article.id] = Document.of(article, analysis)
+
+    streams = defaultdict(list)
+    for id, document in documents.items():
+        streams[routes[id]].append(document)
+    return dict(streams)

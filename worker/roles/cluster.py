@@ -1,0 +1,75 @@
+"""The `cluster` role: a pass, every so often, over each stream that this process holds."""
+
+import threading
+import time
+from collections.abc import Callable
+
+import structlog
+
+from storage.connection import STORAGE_ERRORS
+from storage.store import Store
+from storage.transaction import ConflictError
+from worker.monitoring import metrics
+from worker.roles.clock import Reach, Spans, reach_of
+from worker.roles.leases import Leases
+from worker.roles.passes.stream_pass import StreamPass
+from worker.settings import Settings
+from worker.text.analyser import Analyser
+
+LONGEST_WAIT_SECONDS = 0.25
+
+log = structlog.get_logger()
+
+
+class Cluster:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        analyser: Analyser,
+        leases: Leases,
+        stop: threading.Event | None = None,
+        now: Callable[[], float] = time.time,
+    ) -> None:
+        self._store = store
+        self._settings = settings
+        self._analyser = analyser
+        self._leases = leases
+        self._stop = stop or threading.Event()
+        self._now = now
+        self._passes: dict[str, StreamPass] = {}
+        self._due_at: dict[str, float] = {}
+
+    def turn(self) -> float:
+        """Runs the pass that has been due longest, so a stream with a backlog does not starve the others."""
+        held, interval = self._leases.held, self._settings.pipeline.interval
+        self._passes = {
+            name: self._passes.get(name)
+            or StreamPass(self._store, self._store.stream(name), lease, self._settings, self._analyser, self._now)
+            for name, lease in held.items()
+        }
+        if not self._passes:
+            return LONGEST_WAIT_SECONDS
+        name, started = min(self._passes, key=lambda name: self._due_at.get(name, 0.0)), self._now()
+        if 0 < (wait := self._due_at.get(name, 0.0) - started) <= interval:
+            return min(wait, LONGEST_WAIT_SECONDS)
+        self._due_at[name] = started + interval
+        if not self._run(name, started + interval):
+            self._due_at[name] = self._now()
+        return 0.0
+
+    def close(self) -> None:
+        self._passes = {}
+
+    def _run(self, name: str, deadline: float) -> bool:
+        def reach() -> Reach:
+            return reach_of(self._store.input.progress(), name, Spans(self._settings.pipeline.window), self._now())
+
+        try:
+            with metrics.PASS_FAILURES.labels(name).count_exceptions(), metrics.PASS_DURATION.labels(name).time():
+                return self._passes[name].run(reach, lambda: self._stop.is_set() or self._now() > deadline)
+        except (ConflictError, *STORAGE_ERRORS):
+            raise
+        except Exception:
+            log.exception("pass failed", stream=name)  # one stream's fault must not stop the others
+            return True

@@ -1,0 +1,85 @@
+"""How every Kafka client connects, and the topics that they need."""
+
+import ssl
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+import structlog
+from kafka import KafkaAdminClient
+from kafka.errors import AuthorizationError, KafkaError, KafkaTimeoutError, PolicyViolationError, TopicAlreadyExistsError
+
+from worker.errors import UserError
+from worker.settings.servers import KafkaSettings
+
+log = structlog.get_logger()
+
+_COMPACTED = {"cleanup.policy": "compact"}
+
+
+def client_options(settings: KafkaSettings) -> dict[str, Any]:
+    options: dict[str, Any] = {
+        "bootstrap_servers": list(settings.brokers),
+        "client_id": "svodka",
+        "bootstrap_timeout_ms": milliseconds(settings.timeout),
+        "reconnect_backoff_max_ms": 2000,
+        "security_protocol": settings.security_protocol,
+    }
+    if settings.security_protocol.endswith("SSL"):
+        options["ssl_context"] = _tls_context(settings)
+    if settings.security_protocol.startswith("SASL"):
+        if settings.sasl_username is None or settings.sasl_password is None:
+            raise UserError("a SASL protocol needs kafka.sasl_username and kafka.sasl_password")
+        options |= {
+            "sasl_mechanism": settings.sasl_mechanism,
+            "sasl_plain_username": settings.sasl_username,
+            "sasl_plain_password": settings.sasl_password.get_secret_value(),
+        }
+    return options
+
+
+def milliseconds(seconds: float) -> int:
+    return round(seconds * 1000)
+
+
+@contextmanager
+def explained(settings: KafkaSettings) -> Iterator[None]:
+    """Turns a Kafka error into a message for the user. For commands and for start-up: the daemon's loops retry."""
+    try:
+        yield
+    except KafkaError as error:
+        cause = f"no answer in {settings.timeout:g} s" if isinstance(error, KafkaTimeoutError) else str(error)
+        raise UserError(f"cannot use Kafka at {','.join(settings.brokers)} (kafka.brokers): {cause}") from None
+
+
+def ensure_topics(settings: KafkaSettings, *names: str) -> dict[str, str]:
+    """Create those of the configured topics that are missing. Returns each one's id, which a namesake will not share."""
+    designs = {
+        settings.input_topic: {"num_partitions": settings.partitions},
+        settings.output_topic: {"num_partitions": settings.partitions, "configs": _COMPACTED},
+        settings.front_topic: {"num_partitions": 1, "configs": _COMPACTED},
+        settings.dead_letter_topic: {"num_partitions": 1},
+    }
+    if len(designs) < 4:
+        raise UserError("the input, output, front and dead-letter topics must have different names")
+    with closing(KafkaAdminClient(**client_options(settings))) as admin:
+        for name in sorted(set(names) - set(admin.list_topics())):
+            try:
+                admin.create_topics({name: designs[name]}, wait_for_metadata=True)
+                log.info("topic created", topic=name)
+            except TopicAlreadyExistsError:
+                admin.wait_for_topics([name])
+            except (AuthorizationError, PolicyViolationError) as error:
+                raise UserError(f"the topic {name} is missing and may not be created: {error.message}") from None
+        return {topic["name"]: str(topic.get("topic_id") or topic["name"]) for topic in admin.describe_topics(list(names))}
+
+
+def _tls_context(settings: KafkaSettings) -> ssl.SSLContext:
+    try:
+        context = ssl.create_default_context(cafile=settings.ssl_cafile)
+        if settings.ssl_certfile:
+            password = settings.ssl_password.get_secret_value() if settings.ssl_password else ""
+            context.load_cert_chain(settings.ssl_certfile, settings.ssl_keyfile, password)
+    except OSError as error:
+        raise UserError(f"cannot use kafka.ssl_cafile, ssl_certfile or ssl_keyfile: {error}") from None
+    return context

@@ -1,0 +1,83 @@
+"""Sends messages, and says which the broker will never take."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from kafka import KafkaProducer
+from kafka.errors import InvalidRecordError, KafkaError, MessageSizeTooLargeError, RecordListTooLargeError
+
+from worker.settings.servers import KafkaSettings
+from worker.transport.kafka.clients import client_options, ensure_topics, milliseconds
+
+_NEVER_TAKEN = (MessageSizeTooLargeError, RecordListTooLargeError, InvalidRecordError)
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    topic: str
+    key: bytes | None
+    value: bytes | None
+    headers: dict[str, str] = field(default_factory=dict)
+
+
+class Producer:
+    """Connects on first use and again after any failure, each time creating `topics` if they are missing."""
+
+    def __init__(self, settings: KafkaSettings, *topics: str) -> None:
+        self._settings = settings
+        self._topics = topics
+        self._client: Any = None
+
+    def deliver(self, messages: Sequence[Message]) -> set[int]:
+        """Blocks until the broker has answered for each message. Returns the indexes of those that it refuses for good.
+
+        Raises KafkaError if the fate of any is unknown; then all may be sent again.
+        """
+        try:
+            failed = self._attempt(messages)
+            # A bad message fails its whole batch, so only one that fails alone is to blame.
+            return failed if len(messages) == 1 else {index for index in sorted(failed) if self._attempt([messages[index]])}
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        """Drops whatever is unsent, so that it cannot arrive after something newer."""
+        client, self._client = self._client, None
+        if client is not None:
+            with suppress(KafkaError):
+                client.close(timeout=0)
+            # With messages in flight, `close` gives up at its flush, before it has stopped the sender.
+            client._sender.force_close()
+
+    def _attempt(self, messages: Sequence[Message]) -> set[int]:
+        client = self._client = self._client or self._connect()
+        futures, failed = {}, set()
+        for index, message in enumerate(messages):
+            headers = [(name, value.encode()) for name, value in message.headers.items()]
+            try:
+                futures[index] = client.send(message.topic, message.value, message.key, headers)
+            except _NEVER_TAKEN:
+                failed.add(index)
+        client.flush(self._settings.timeout)
+        for index, future in futures.items():
+            try:
+                future.get(self._settings.timeout)
+            except _NEVER_TAKEN:
+                failed.add(index)
+        return failed
+
+    def _connect(self) -> Any:
+        ensure_topics(self._settings, *self._topics)
+        return KafkaProducer(
+            **client_options(self._settings),
+            acks="all",
+            compression_type="lz4",
+            linger_ms=10,
+            batch_size=256 * 1024,
+            max_block_ms=milliseconds(self._settings.timeout),
+            allow_auto_create_topics=False,
+            metrics_enabled=False,
+        )

@@ -1,0 +1,117 @@
+"""One member of a consumer group, on one topic. It reads from where it is told: Kafka's own offsets are only a report."""
+
+import threading
+from collections.abc import Collection, Mapping
+from typing import Any, Protocol
+
+from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, TopicPartition
+
+from worker.settings.servers import KafkaSettings
+from worker.transport.kafka.clients import client_options, ensure_topics, milliseconds
+
+POLL_MILLISECONDS = 250
+RECORDS_A_POLL = 1000
+
+
+class Record(Protocol):
+    """The part of kafka-python's ConsumerRecord that Svodka reads."""
+
+    topic: str
+    partition: int
+    offset: int
+    timestamp: int
+    key: bytes | None
+    value: bytes | None
+    headers: list[tuple[str, bytes]]
+
+
+class Reader:
+    """A partition is named `topic id/number`, so that offsets kept for a deleted topic do not apply to its namesake."""
+
+    def __init__(self, settings: KafkaSettings, topic: str, group: str) -> None:
+        self._topic = topic
+        self._topic_id = ensure_topics(settings, topic)[topic]
+        self._timeout = milliseconds(settings.timeout)
+        self._epochs: dict[TopicPartition, int] = {}
+        self.rebalanced = threading.Event()
+        """Set whenever the assignment changes. What was fetched since then started from Kafka's offsets, not ours."""
+        self._consumer = KafkaConsumer(
+            **client_options(settings),
+            group_id=group,
+            enable_auto_commit=False,
+            auto_offset_reset="earliest",
+            isolation_level="read_committed",
+            allow_auto_create_topics=False,
+            fetch_max_wait_ms=POLL_MILLISECONDS,
+            max_poll_records=RECORDS_A_POLL,
+            session_timeout_ms=milliseconds(settings.session_timeout),
+            heartbeat_interval_ms=min(milliseconds(settings.session_timeout / 4), 1000),
+            max_poll_interval_ms=milliseconds(settings.max_poll_interval),
+            metadata_max_age_ms=30_000,
+            metrics_enabled=False,
+        )
+        self._consumer.subscribe([topic], listener=_Listener(self.rebalanced))
+
+    def assigned(self) -> list[str]:
+        return [self._name(partition) for partition in sorted(self._consumer.assignment())]
+
+    def poll(self) -> dict[str, list[Record]]:
+        batches = self._consumer.poll(POLL_MILLISECONDS)
+        self._epochs |= {partition: records[-1].leader_epoch for partition, records in batches.items()}
+        return {self._name(partition): records for partition, records in batches.items()}
+
+    def ends(self) -> dict[str, int]:
+        """Of every partition, other members' too. This asks the brokers, so it also shows that they are in reach."""
+        partitions = [TopicPartition(self._topic, number) for number in self._consumer.partitions_for_topic(self._topic)]
+        ends = self._consumer.end_offsets(partitions, self._timeout)
+        return {self._name(partition): ends[partition] for partition in sorted(ends)}
+
+    def seek(self, name: str, offset: int) -> None:
+        self._epochs.pop(self._partition(name), None)
+        self._consumer.seek(self._partition(name), offset)
+
+    def position(self, name: str) -> int | None:
+        """Past the last record polled, and past any transaction markers and gaps after it."""
+        position: int | None = self._consumer.position(self._partition(name), POLL_MILLISECONDS)
+        return position
+
+    def pause_only(self, names: Collection[str]) -> None:
+        wanted, paused = set(map(self._partition, names)), self._consumer.paused()
+        self._consumer.pause(*(wanted - paused))
+        self._consumer.resume(*(paused - wanted))
+
+    def commit(self, offsets: Mapping[str, int]) -> None:
+        """Does not wait: a commit that fails costs nothing but a stale figure on a dashboard."""
+        partitions = {self._partition(name): offset for name, offset in offsets.items()}
+        self._consumer.commit_async(
+            {
+                partition: OffsetAndMetadata(offset, "", self._epochs.get(partition, -1))
+                for partition, offset in partitions.items()
+            }
+        )
+
+    def close(self) -> None:
+        self._consumer.close(autocommit=False, timeout_ms=2000)
+
+    def _name(self, partition: TopicPartition) -> str:
+        return f"{self._topic_id}/{partition.partition}"
+
+    def _partition(self, name: str) -> TopicPartition:
+        return TopicPartition(self._topic, number_of(name))
+
+
+def number_of(partition: str) -> int:
+    return int(partition.rpartition("/")[2])
+
+
+class _Listener(ConsumerRebalanceListener):  # type: ignore[misc]
+    """Runs on the client's network thread, so it must not block. Lost partitions come here as revoked ones do."""
+
+    def __init__(self, rebalanced: threading.Event) -> None:
+        self._rebalanced = rebalanced
+
+    def on_partitions_revoked(self, revoked: Any) -> None:
+        self._rebalanced.set()
+
+    def on_partitions_assigned(self, assigned: Any) -> None:
+        self._rebalanced.set()
