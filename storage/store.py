@@ -123,5 +123,10 @@ class Store:
             found.append("Redis keeps nothing on disk, or only snapshots; set appendonly yes")
         return sorted(set(found))
 
+    def reconnect(self) -> None:
+        """After a failover behind one name, a kept connection would stay on the replica for good."""
+        if pool := getattr(self._client, "connection_pool", None):
+            pool.disconnect(inuse_connections=False)
+
     def close(self) -> None:
         self._client.close()

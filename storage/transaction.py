@@ -16,7 +16,7 @@ ARGUMENTS_A_COMMAND = 4000  # Lua cannot unpack more than 8,000
 
 
 class ConflictError(Exception):
-    """Redis no longer holds what a write was based on. Nothing was written."""
+    """Redis does not hold what a write was based on, perhaps as that very write timed out, ran, and was retried."""
 
 
 class Check(NamedTuple):

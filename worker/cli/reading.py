@@ -43,7 +43,9 @@ class ArticleFile:
 
 
 @contextmanager
-def output_file(path: Path | None, *, inputs: Iterable[Path | None] = (), append: bool = False) -> Iterator[BinaryIO | None]:
+def output_file(
+    path: Path | None, *, inputs: Iterable[Path | None] = (), append: bool = False
+) -> Iterator[BinaryIO | None]:
     """`-` is standard output. A path among `inputs` is refused, as opening it would empty it."""
     if path is None or str(path) == "-":
         yield path and sys.stdout.buffer

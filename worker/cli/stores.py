@@ -60,7 +60,9 @@ def _opened(url: str, settings: RedisSettings) -> Iterator[Store]:
             store = Store(connect(url, password, cluster=settings.cluster), settings.prefix)
             store.ping()
         except (ValueError, TypeError):
-            raise UserError("bad setting redis.url: should be like redis://host:6379/0, with any password percent-encoded") from None
+            raise UserError(
+                "bad setting redis.url: should be like redis://host:6379/0, with any password percent-encoded"
+            ) from None
         with closing(store):
             require_known_format(store)
             yield store

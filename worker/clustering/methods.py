@@ -35,7 +35,9 @@ def cluster_documents(documents: Sequence[Document], language: str, settings: Se
     """One stream as one window. An event or story is named after its first article."""
     ordered = sorted(documents, key=lambda document: (document.stub.published_at, document.stub.id))
     ranks = {document.stub.id: rank for rank, document in enumerate(ordered)}
-    groups = sorted(sorted(map(ranks.__getitem__, group)) for group in make_grouper(language, settings).update(ordered, (), ()))
+    groups = sorted(
+        sorted(map(ranks.__getitem__, group)) for group in make_grouper(language, settings).update(ordered, (), ())
+    )
     events = {ordered[group[0]].stub.id: [ordered[rank] for rank in group] for group in groups}
     for story in make_linker(language, settings).update(events, ()).groups:
         first = min(story, key=ranks.__getitem__)

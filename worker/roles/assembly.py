@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Collection
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
@@ -10,6 +10,7 @@ from typing import BinaryIO
 import structlog
 
 from storage.store import Store
+from worker.clustering.methods import make_grouper, make_linker
 from worker.monitoring.health import Health
 from worker.monitoring.probes import serve_probes
 from worker.roles.audit import Audit
@@ -48,7 +49,7 @@ class Worker:
 
     def run(self, roles: Collection[str]) -> None:
         """Blocks until a signal."""
-        daemon = Daemon(self.health)
+        daemon = Daemon(self.store, self.health)
         with ExitStack() as stack:
             if not self.services:
                 stack.enter_context(serve_probes(self.settings.monitoring, self.health))
@@ -59,8 +60,15 @@ class Worker:
     def prepare(self, roles: Collection[str]) -> None:
         """What is wrong at start is an error; what goes wrong later is waited out."""
         require_same_analysis(self.store, self.settings)
+        if "cluster" in roles:
+            language = self.settings.text.languages[0]
+            make_grouper(language, self.settings)  # these fail on a bad model or thesaurus file
+            make_linker(language, self.settings)
         kafka = self.settings.kafka
-        needs = {"ingest": (kafka.input_topic, kafka.dead_letter_topic), "publish": (kafka.output_topic, kafka.front_topic)}
+        needs = {
+            "ingest": (kafka.input_topic, kafka.dead_letter_topic),
+            "publish": (kafka.output_topic, kafka.front_topic),
+        }
         if self.local is None and (topics := [topic for role in roles for topic in needs.get(role, ())]):
             with explained(kafka):
                 ensure_topics(kafka, *topics)
@@ -76,7 +84,7 @@ class Worker:
             return leases
 
         if "ingest" in roles:
-            loops["ingest"] = self._ingest(analyser)
+            loops["ingest"] = self._ingest(analyser, stack)
             loops["word-cache"] = _CacheSaver(analyser)
         if "cluster" in roles:
             loops["cluster"] = Cluster(store, settings, analyser, leases_for("cluster"), stop)
@@ -87,12 +95,14 @@ class Worker:
                 loops["audit"] = Audit(store, settings)
         return loops
 
-    def _ingest(self, analyser: Analyser) -> Loop:
+    def _ingest(self, analyser: Analyser, stack: ExitStack) -> Loop:
         if self.local is None or self.local.feeds is None:
             return Ingest(self.store, self.settings, analyser)
         from worker.roles.feed_ingest import FeedIngest
+        from worker.transport.feeds.poller import FeedPoller
 
-        return FeedIngest(self.store, self.settings, analyser, self.local.feeds)
+        poller = stack.enter_context(closing(FeedPoller(self.local.feeds, self.settings)))
+        return FeedIngest(self.store, self.settings, analyser, poller)
 
 
 @dataclass

@@ -26,7 +26,9 @@ class Audit:
         kafka = settings.kafka
         self._store = store
         self._now = now
-        self._follower = Follower(partial(Reader, kafka, kafka.output_topic, f"{kafka.group}-audit"), store.audit, self, now)
+        self._follower = Follower(
+            partial(Reader, kafka, kafka.output_topic, f"{kafka.group}-audit"), store.audit, self, now
+        )
 
     def turn(self) -> float:
         return self._follower.turn()

@@ -78,7 +78,7 @@ class NewsTime:
     def _observe(self, date: float, source: str, window_at: float | None) -> None:
         position = date if self.position is None else self.position
         is_near = -self._spans.window <= date - position <= self._spans.jitter
-        if is_near or (window_at is not None and 0 <= date - position and abs(date - window_at) <= self._spans.jitter):
+        if is_near or (window_at is not None and date >= position and abs(date - window_at) <= self._spans.jitter):
             self.position = max(position, date)
             self._recent_sources.append(source)
             self._run.clear()

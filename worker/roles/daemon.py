@@ -13,7 +13,8 @@ from typing import Protocol
 import structlog
 from kafka.errors import KafkaError
 
-from storage.connection import STORAGE_ERRORS
+from storage.connection import STORAGE_ERRORS, ReadOnlyError
+from storage.store import Store
 from storage.transaction import ConflictError
 from worker.errors import UserError
 from worker.monitoring.health import Health
@@ -35,8 +36,9 @@ class Loop(Protocol):
 class Daemon:
     """The first SIGTERM or SIGINT lets each loop finish its turn; the second ends the process at once."""
 
-    def __init__(self, health: Health) -> None:
-        self.health = health
+    def __init__(self, store: Store, health: Health) -> None:
+        self._store = store
+        self._health = health
         self.stop = threading.Event()
         self._fatal: BaseException | None = None
 
@@ -72,7 +74,7 @@ class Daemon:
 
     def _repeat(self, name: str, loop: Loop) -> None:
         while not self.stop.is_set():
-            self.health.beat(name)
+            self._health.beat(name)
             self.stop.wait(self._turn(name, loop))
         self._close(loop)
 
@@ -82,9 +84,11 @@ class Daemon:
         except ConflictError as conflict:
             log.info("a write was refused; starting again from Redis", loop=name, cause=str(conflict))
         except STORAGE_ERRORS as error:
-            self.health.report("redis", error, loop=name)
+            self._health.report("redis", error, loop=name)
+            if isinstance(error, ReadOnlyError):
+                self._store.reconnect()
         except KafkaError as error:
-            self.health.report("kafka", error, loop=name)
+            self._health.report("kafka", error, loop=name)
             self._close(loop)
         except (UserError, MemoryError):
             raise
@@ -92,8 +96,8 @@ class Daemon:
             log.exception("a turn failed; starting afresh", loop=name)
             self._close(loop)
         else:
-            self.health.clear("redis", loop=name)
-            self.health.clear("kafka", loop=name)
+            self._health.clear("redis", loop=name)
+            self._health.clear("kafka", loop=name)
             return wait
         return RETRY_SECONDS
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from pathlib import Path
 
 import structlog
 from msgspec.structs import replace
@@ -27,9 +26,9 @@ log = structlog.get_logger()
 
 
 class FeedIngest:
-    def __init__(self, store: Store, settings: Settings, analyser: Analyser, feeds: Path) -> None:
+    def __init__(self, store: Store, settings: Settings, analyser: Analyser, poller: FeedPoller) -> None:
         self._store = store
-        self._poller = FeedPoller(feeds, settings)
+        self._poller = poller
         self._decoder = Decoder(settings.input)
         self._intake = Intake(store, settings, analyser)
         self._unstored: list[bytes] = []
@@ -58,4 +57,4 @@ class FeedIngest:
         return 0.0
 
     def close(self) -> None:
-        """The poller holds nothing that outlasts the process."""
+        """The poller belongs to the caller."""

@@ -31,7 +31,11 @@ class Follower:
     """Redis says where to read from, so whatever Redis loses is read again."""
 
     def __init__(
-        self, connect: Callable[[], Reader], bookmarks: Bookmarks, handler: Handler, now: Callable[[], float] = time.time
+        self,
+        connect: Callable[[], Reader],
+        bookmarks: Bookmarks,
+        handler: Handler,
+        now: Callable[[], float] = time.time,
     ) -> None:
         self._connect = connect
         self._bookmarks = bookmarks
@@ -90,9 +94,10 @@ class Follower:
         for partition, bookmark in self._held.items():
             if was_rebalanced or before.get(partition) != bookmark:
                 reader.seek(partition, bookmark.next_offset)
-            elif (position := reader.position(partition)) not in (None, bookmark.next_offset):
-                if not reader.rebalanced.is_set():
-                    self._advance(partition, replace(bookmark, next_offset=position))
+                continue
+            position = reader.position(partition)
+            if position is not None and position != bookmark.next_offset and not reader.rebalanced.is_set():
+                self._advance(partition, replace(bookmark, next_offset=position))
         self._note_extent(reader)
 
     def _note_extent(self, reader: Reader) -> None:

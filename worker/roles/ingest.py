@@ -52,7 +52,9 @@ class Ingest:
         # The broker's time of arrival stays the same if the message is read again.
         decoded = [self._decoder.decode(r.value, r.timestamp / 1000 if r.timestamp > 0 else now) for r in records]
         refused = [(record, item) for record, item in zip(records, decoded, strict=True) if isinstance(item, Refusal)]
-        readable = [(record, item) for record, item in zip(records, decoded, strict=True) if not isinstance(item, Refusal)]
+        readable = [
+            (record, item) for record, item in zip(records, decoded, strict=True) if not isinstance(item, Refusal)
+        ]
         counts: Counter[str] = Counter()
 
         def stamp(stream: StreamStore, articles: Sequence[Article]) -> list[float]:

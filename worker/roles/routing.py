@@ -1,8 +1,8 @@
 """Gives each article its stream, and analyses it there."""
 
+import logging
 from collections.abc import Sequence
 
-import structlog
 from msgspec.structs import replace
 
 from storage.records.analysis import Analysis
@@ -11,7 +11,7 @@ from storage.records.progress import Stream
 from worker.text.analyser import Analyser
 from worker.transport.refusals import Refusal
 
-log = structlog.get_logger()
+log = logging.getLogger(__name__)
 
 
 def stream_of(article: Article, analyser: Analyser) -> Stream:
@@ -29,5 +29,5 @@ def analyse_in(stream: Stream, articles: Sequence[Article], analyser: Analyser) 
         if len(ready) > 1:
             half = len(ready) // 2
             return analyse_in(stream, ready[:half], analyser) + analyse_in(stream, ready[half:], analyser)
-        log.exception("analysis failed", article=ready[0].id)
+        log.exception("the analysis of article %r failed", ready[0].id)
         return [Refusal("analysis_failed", f"the analysis of this article failed with {type(error).__name__}")]

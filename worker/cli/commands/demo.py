@@ -34,7 +34,7 @@ def demo(
 
     quiet = ["monitoring.log_level=warning", *(overrides or ())]
     settings = settings_from(config, quiet, web__port=port, input__encoding=encoding)
-    configure_logs(settings.monitoring)
+    configure_logs(settings)
     articles = ArticleFile(file, settings.input) if file else ArticleFile(SAMPLE, InputSettings())
     with throwaway_store() as store:
         replay_file(articles, store, settings, SECONDS_BETWEEN_PASSES)

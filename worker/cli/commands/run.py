@@ -48,7 +48,7 @@ def run(
         raise UserError("--updates goes with --feeds; without them, updates go to Kafka")
     if settings.redis.url is None and not roles >= {"ingest", "cluster", "publish"}:
         raise UserError("roles that run apart meet in Redis; set redis.url")
-    configure_logs(settings.monitoring)
+    configure_logs(settings)
     with output_file(updates, inputs=[feeds], append=True) as updates_out, worker_store(settings.redis) as store:
         for risk in store.risks():
             structlog.get_logger().warning(risk)

@@ -32,7 +32,11 @@ def _pass_on_stories(step: Step, removed: list[str]) -> None:
     heirs = {id: step.events.survivors[id] for id in removed if id in step.events.survivors}
     homes = step.stories.homes([*heirs, *heirs.values()])
     step.stories.move(
-        {heir: homes[id] for id, heir in heirs.items() if id in homes and heir not in homes and step.events.members(heir)}
+        {
+            heir: homes[id]
+            for id, heir in heirs.items()
+            if id in homes and heir not in homes and step.events.members(heir)
+        }
     )
 
 

@@ -1,6 +1,6 @@
 """Settles the updates that went downstream and that Redis has since forgotten.
 
-This runs once the input has been read again, so an orphan's articles are back in other events, or are no longer in Kafka.
+This runs once the input has been read again, so an orphan's articles are in other events, or no longer in Kafka.
 """
 
 from collections.abc import Mapping

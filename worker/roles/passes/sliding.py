@@ -47,7 +47,9 @@ def _expire(step: Step, due: Mapping[str, float], spans: Spans, target: float | 
     vindicated = {
         id: date
         for id, stamp in due.items()
-        if stamp != SEALED and id in window and step.position - spans.window < (date := window[id].stub.published_at) <= newest
+        if stamp != SEALED
+        and id in window
+        and step.position - spans.window < (date := window[id].stub.published_at) <= newest
     }
     step.transaction.score(step.stream.window.key, vindicated)
     leaving = [id for id in due if id not in vindicated]

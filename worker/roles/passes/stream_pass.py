@@ -144,7 +144,9 @@ class StreamPass:
 
     def _commit_change(self, step: Step, update_ids: Iterable[str]) -> None:
         entered = tuple(id for id in step.entered if id in step.memory.window)
-        self._stream.changes.append(step.transaction, Change(tuple(dict.fromkeys(update_ids)), entered, tuple(step.left)))
+        self._stream.changes.append(
+            step.transaction, Change(tuple(dict.fromkeys(update_ids)), entered, tuple(step.left))
+        )
         self._state = replace(self._state, commit=secrets.token_hex(8), passed_at=step.now)
         self._commit(step.transaction, self._state)
         step.memory.commit = self._state.commit
@@ -152,7 +154,9 @@ class StreamPass:
     def _commit(self, transaction: Transaction, state: StreamState) -> None:
         self.lease.guard(transaction)
         expected = None if self._stored_state == StreamState() else self._stored_state
-        transaction.require(self._stream.states.holds("state", expected), "Redis holds another state than the pass read")
+        transaction.require(
+            self._stream.states.holds("state", expected), "Redis holds another state than the pass read"
+        )
         self._stream.states.put(transaction, {"state": state})
         transaction.commit()
         self._stored_state = state

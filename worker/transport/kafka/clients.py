@@ -1,28 +1,47 @@
 """How every Kafka client connects, and the topics that they need."""
 
+import logging
 import ssl
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
-import structlog
 from kafka import KafkaAdminClient
-from kafka.errors import AuthorizationError, KafkaError, KafkaTimeoutError, PolicyViolationError, TopicAlreadyExistsError
+from kafka.errors import (
+    AuthorizationError,
+    KafkaError,
+    KafkaTimeoutError,
+    PolicyViolationError,
+    TopicAlreadyExistsError,
+)
+from kafka.net.compat import KafkaNetClient
 
 from worker.errors import UserError
 from worker.settings.servers import KafkaSettings
 
-log = structlog.get_logger()
+log = logging.getLogger(__name__)
 
 _COMPACTED = {"cleanup.policy": "compact"}
 
 
-def client_options(settings: KafkaSettings) -> dict[str, Any]:
+def open_client(kind: Callable[..., Any], settings: KafkaSettings, **options: object) -> Any:
+    """A consumer, producer or admin client. One that fails to connect would otherwise leave its thread and sockets."""
+    with ExitStack() as on_failure:
+
+        def network(**configs: object) -> Any:
+            return on_failure.enter_context(closing(KafkaNetClient(**configs)))
+
+        client = kind(**_connection_options(settings), **options, kafka_client=network)
+        on_failure.pop_all()
+    return client
+
+
+def _connection_options(settings: KafkaSettings) -> dict[str, Any]:
     options: dict[str, Any] = {
         "bootstrap_servers": list(settings.brokers),
         "client_id": "svodka",
         "bootstrap_timeout_ms": milliseconds(settings.timeout),
-        "reconnect_backoff_max_ms": 2000,
+        "reconnect_backoff_max_ms": 1000,
         "security_protocol": settings.security_protocol,
     }
     if settings.security_protocol.endswith("SSL"):
@@ -49,11 +68,13 @@ def explained(settings: KafkaSettings) -> Iterator[None]:
         yield
     except KafkaError as error:
         cause = f"no answer in {settings.timeout:g} s" if isinstance(error, KafkaTimeoutError) else str(error)
+        if settings.security_protocol != "PLAINTEXT":
+            cause += "; a wrong password or an untrusted certificate looks the same"
         raise UserError(f"cannot use Kafka at {','.join(settings.brokers)} (kafka.brokers): {cause}") from None
 
 
 def ensure_topics(settings: KafkaSettings, *names: str) -> dict[str, str]:
-    """Create those of the configured topics that are missing. Returns each one's id, which a namesake will not share."""
+    """Create those that are missing. Returns each one's id, which a later topic of the same name will not share."""
     designs = {
         settings.input_topic: {"num_partitions": settings.partitions},
         settings.output_topic: {"num_partitions": settings.partitions, "configs": _COMPACTED},
@@ -62,16 +83,18 @@ def ensure_topics(settings: KafkaSettings, *names: str) -> dict[str, str]:
     }
     if len(designs) < 4:
         raise UserError("the input, output, front and dead-letter topics must have different names")
-    with closing(KafkaAdminClient(**client_options(settings))) as admin:
+    with closing(open_client(KafkaAdminClient, settings)) as admin:
         for name in sorted(set(names) - set(admin.list_topics())):
             try:
                 admin.create_topics({name: designs[name]}, wait_for_metadata=True)
-                log.info("topic created", topic=name)
+                log.info("created the topic %s", name)
             except TopicAlreadyExistsError:
                 admin.wait_for_topics([name])
             except (AuthorizationError, PolicyViolationError) as error:
                 raise UserError(f"the topic {name} is missing and may not be created: {error.message}") from None
-        return {topic["name"]: str(topic.get("topic_id") or topic["name"]) for topic in admin.describe_topics(list(names))}
+        return {
+            topic["name"]: str(topic.get("topic_id") or topic["name"]) for topic in admin.describe_topics(list(names))
+        }
 
 
 def _tls_context(settings: KafkaSettings) -> ssl.SSLContext:

@@ -9,7 +9,7 @@ from kafka import KafkaProducer
 from kafka.errors import InvalidRecordError, KafkaError, MessageSizeTooLargeError, RecordListTooLargeError
 
 from worker.settings.servers import KafkaSettings
-from worker.transport.kafka.clients import client_options, ensure_topics, milliseconds
+from worker.transport.kafka.clients import ensure_topics, milliseconds, open_client
 
 _NEVER_TAKEN = (MessageSizeTooLargeError, RecordListTooLargeError, InvalidRecordError)
 
@@ -38,7 +38,11 @@ class Producer:
         try:
             failed = self._attempt(messages)
             # A bad message fails its whole batch, so only one that fails alone is to blame.
-            return failed if len(messages) == 1 else {index for index in sorted(failed) if self._attempt([messages[index]])}
+            return (
+                failed
+                if len(messages) == 1
+                else {index for index in sorted(failed) if self._attempt([messages[index]])}
+            )
         except BaseException:
             self.close()
             raise
@@ -47,10 +51,10 @@ class Producer:
         """Drops whatever is unsent, so that it cannot arrive after something newer."""
         client, self._client = self._client, None
         if client is not None:
-            with suppress(KafkaError):
-                client.close(timeout=0)
             # With messages in flight, `close` gives up at its flush, before it has stopped the sender.
             client._sender.force_close()
+            with suppress(KafkaError):
+                client.close(timeout=0)
 
     def _attempt(self, messages: Sequence[Message]) -> set[int]:
         client = self._client = self._client or self._connect()
@@ -65,14 +69,18 @@ class Producer:
         for index, future in futures.items():
             try:
                 future.get(self._settings.timeout)
-            except _NEVER_TAKEN:
+            except KafkaError as error:
+                is_batch_mate = type(error) is KafkaError and len(messages) > 1
+                if not (is_batch_mate or isinstance(error, _NEVER_TAKEN)):
+                    raise
                 failed.add(index)
         return failed
 
     def _connect(self) -> Any:
         ensure_topics(self._settings, *self._topics)
-        return KafkaProducer(
-            **client_options(self._settings),
+        return open_client(
+            KafkaProducer,
+            self._settings,
             acks="all",
             compression_type="lz4",
             linger_ms=10,

@@ -1,15 +1,18 @@
-"""One member of a consumer group, on one topic. It reads from where it is told: Kafka's own offsets are only a report."""
+"""One member of a consumer group. It reads from where it is told: Kafka's own offsets are only a report."""
 
 import threading
 from collections.abc import Collection, Mapping
 from typing import Any, Protocol
 
 from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, TopicPartition
+from kafka.errors import UnknownTopicOrPartitionError
 
 from worker.settings.servers import KafkaSettings
-from worker.transport.kafka.clients import client_options, ensure_topics, milliseconds
+from worker.transport.kafka.clients import ensure_topics, milliseconds, open_client
 
 POLL_MILLISECONDS = 250
+JOIN_POLL_MILLISECONDS = 500
+POLLS_A_JOIN = 6
 RECORDS_A_POLL = 1000
 
 
@@ -35,8 +38,9 @@ class Reader:
         self._epochs: dict[TopicPartition, int] = {}
         self.rebalanced = threading.Event()
         """Set whenever the assignment changes. What was fetched since then started from Kafka's offsets, not ours."""
-        self._consumer = KafkaConsumer(
-            **client_options(settings),
+        self._consumer = open_client(
+            KafkaConsumer,
+            settings,
             group_id=group,
             enable_auto_commit=False,
             auto_offset_reset="earliest",
@@ -50,19 +54,29 @@ class Reader:
             metadata_max_age_ms=30_000,
             metrics_enabled=False,
         )
-        self._consumer.subscribe([topic], listener=_Listener(self.rebalanced))
+        self._listener = _Listener(self.rebalanced)
+        self._consumer.subscribe([topic], listener=self._listener)
 
     def assigned(self) -> list[str]:
         return [self._name(partition) for partition in sorted(self._consumer.assignment())]
 
     def poll(self) -> dict[str, list[Record]]:
         batches = self._consumer.poll(POLL_MILLISECONDS)
+        # A join that completes between two polls is thrown away and made again, so leave no gap during one.
+        for _ in range(POLLS_A_JOIN):
+            if batches or not self._listener.is_joining:
+                break
+            batches = self._consumer.poll(JOIN_POLL_MILLISECONDS)
         self._epochs |= {partition: records[-1].leader_epoch for partition, records in batches.items()}
         return {self._name(partition): records for partition, records in batches.items()}
 
     def ends(self) -> dict[str, int]:
         """Of every partition, other members' too. This asks the brokers, so it also shows that they are in reach."""
-        partitions = [TopicPartition(self._topic, number) for number in self._consumer.partitions_for_topic(self._topic)]
+        partitions = [
+            TopicPartition(self._topic, number) for number in self._consumer.partitions_for_topic(self._topic)
+        ]
+        if not partitions:
+            raise UnknownTopicOrPartitionError(self._topic)
         ends = self._consumer.end_offsets(partitions, self._timeout)
         return {self._name(partition): ends[partition] for partition in sorted(ends)}
 
@@ -109,9 +123,12 @@ class _Listener(ConsumerRebalanceListener):  # type: ignore[misc]
 
     def __init__(self, rebalanced: threading.Event) -> None:
         self._rebalanced = rebalanced
+        self.is_joining = True
 
     def on_partitions_revoked(self, revoked: Any) -> None:
+        self.is_joining = True
         self._rebalanced.set()
 
     def on_partitions_assigned(self, assigned: Any) -> None:
+        self.is_joining = False
         self._rebalanced.set()
