@@ -10,7 +10,7 @@ from msgspec import Struct
 from worker.transport.chunks import UnreadableError, cannot_read, read_chunks, split_lines
 from worker.transport.json_values import split_values
 from worker.transport.records import Record, fold_name, parse_record, with_names
-from worker.transport.refusals import Refusal, RefusedError
+from worker.transport.refusals import Refusal, RefusedError, quoted
 from worker.transport.tables import read_table
 
 _ARRAY = re.compile(rb"\s*+\[\s*+(?:\{|\]\s*+$)")
@@ -18,25 +18,33 @@ _ARRAY_ON_A_LINE_OF_MANY = re.compile(rb"\s*+\[[^\n]*\]\r?\n\s*+\{")
 _INDENTED_OBJECT = re.compile(rb'\s*+\{[ \t]*+\r?\n\s*+"')
 _OBJECT_ON_A_LINE = re.compile(rb'^[ \t]*+\{[ \t]*+"', re.MULTILINE)
 
+_NO_VALUE = frozenset({"NULL", "null", "None", "NaN", "nan", "NaT", "NA", "N/A", "n/a", "#N/A", "\\N"})
+"""What databases and spreadsheets put in an empty cell."""
+_WHOLE_NUMBER = re.compile(r"(\d+)\.0")
+_ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
+
 
 class Row(Struct, frozen=True):
     """One record of a file."""
 
     line: int
     fields: Record
-    from_table: bool = False
-    """Whether it comes from CSV or TSV, where every value is a string."""
+    """From a table, every value is a string."""
 
 
-def read_rows(path: Path, encoding: str | None, columns: Sequence[str]) -> Iterator[Row | Refusal]:
+def read_rows(
+    path: Path, encoding: str | None, columns: Sequence[str], ids: Sequence[str] = ("id",)
+) -> Iterator[Row | Refusal]:
     """The records of a file in its order, or of standard input if `path` is `-`.
 
     `columns` are the names that the caller knows. They find a table's header, and come out spelled as given whatever
-    their case and spacing in the file. Raises UserError if the file as a whole cannot be read.
+    their case and spacing in the file. `ids` are those that hold ids, which spreadsheets damage.
+
+    Raises UserError if the file as a whole cannot be read.
     """
     names = {fold_name(column): column for column in columns}
     try:
-        for row in _rows(path, read_chunks(path, encoding or "utf-8"), names):
+        for row in _rows(path, read_chunks(path, encoding or "utf-8"), names, ids):
             if isinstance(row, Refusal) and row.reason == "bad_encoding":
                 row = Refusal(row.reason, f"the text is not {encoding or 'utf-8'}; --encoding names another", row.line)
             yield row
@@ -44,7 +52,7 @@ def read_rows(path: Path, encoding: str | None, columns: Sequence[str]) -> Itera
         raise cannot_read(path, error) from None
 
 
-def _rows(path: Path, chunks: Iterator[bytes], names: Mapping[str, str]) -> Iterator[Row | Refusal]:
+def _rows(path: Path, chunks: Iterator[bytes], names: Mapping[str, str], ids: Sequence[str]) -> Iterator[Row | Refusal]:
     head = next(chunks)
     chunks = chain([head], chunks)
     suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}
@@ -58,7 +66,18 @@ def _rows(path: Path, chunks: Iterator[bytes], names: Mapping[str, str]) -> Iter
     ):
         return _json_rows(split_lines(chunks), names)
     table = read_table(split_lines(chunks), names)
-    return (row if isinstance(row, Refusal) else Row(*row, from_table=True) for row in table)
+    return (row if isinstance(row, Refusal) else _table_row(*row, ids) for row in table)
+
+
+def _table_row(line: int, cells: Record, ids: Sequence[str]) -> Row | Refusal:
+    values = {name: "" if cell.strip() in _NO_VALUE else cell for name, cell in cells.items()}
+    for name in ids:
+        if _ROUNDED_NUMBER.fullmatch(id := values.get(name, "")):
+            # Taken as it is, the id would make different articles corrections of each other.
+            return Refusal("bad_field", f"{name} {quoted(id)} was rounded by a spreadsheet; save ids as text", line)
+        if whole := _WHOLE_NUMBER.fullmatch(id):
+            values[name] = whole[1]
+    return Row(line, values)
 
 
 def _json_rows(values: Iterable[tuple[int, bytes]], names: Mapping[str, str]) -> Iterator[Row | Refusal]:
