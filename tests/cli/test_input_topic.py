@@ -34,7 +34,7 @@ def test_a_sent_file_reads_as_the_file_did_in_order_of_time(svodka, topics, tmp_
     topics.create(topics.input)
     file = tmp_path / "news.csv"
     file.write_text(
-        "id;заголовок;published_at;deleted\n1;Тег &lt;b&gt;;02.03.2024;\n2;Мост;01.03.2024;\n3;;;\n1;;;true\n", "cp1251"
+        "id;заголовок;published_at;deleted\n1;"Тег &lt;b&gt;";02.03.2024;\n2;Мост;01.03.2024;\n3;;;\n1;;;true\n", "cp1251"
     )
     settings = InputSettings(encoding="cp1251", timezone="Europe/Moscow", fields={"title": "заголовок"})
     result = svodka(
@@ -54,7 +54,8 @@ def test_an_article_that_the_broker_will_not_take_is_named(svodka, topics, tmp_p
     topics.create(topics.input, configs={"max.message.bytes": "2000"})
     (tmp_path / "news.csv").write_text(f"id,text\nbig,{os.urandom(3000).hex()}\nsmall,x\n")
     result = svodka("send", tmp_path / "news.csv")
-    assert (result.exit_code, "article big is larger" in result.stderr) == (1, True)
+    assert "article big is larger" in result.stderr, result.exception
+    assert result.exit_code == 1
     assert [record.key for record in topics.read(topics.input)] == [b"small"]
 
 

@@ -22,7 +22,9 @@ def validator(message, part="payload"):
 
 
 def test_the_published_document_is_current():
-    assert document() == PUBLISHED, "run: python -m worker.transport.asyncapi > docs/asyncapi.json"
+    assert json.loads(json.dumps(document())) == PUBLISHED, (
+        "run: python -m worker.transport.asyncapi > docs/asyncapi.json"
+    )
 
 
 def test_the_schema_of_an_article_has_the_fields_that_are_read():
