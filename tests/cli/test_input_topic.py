@@ -34,7 +34,8 @@ def test_a_sent_file_reads_as_the_file_did_in_order_of_time(svodka, topics, tmp_
     topics.create(topics.input)
     file = tmp_path / "news.csv"
     file.write_text(
-        "id;заголовок;published_at;deleted\n1;"Тег &lt;b&gt;";02.03.2024;\n2;Мост;01.03.2024;\n3;;;\n1;;;true\n", "cp1251"
+        'id;заголовок;published_at;deleted\n1;"Тег &lt;b&gt;";02.03.2024;\n2;Мост;01.03.2024;\n3;;;\n1;;;true\n',
+        "cp1251",
     )
     settings = InputSettings(encoding="cp1251", timezone="Europe/Moscow", fields={"title": "заголовок"})
     result = svodka(
