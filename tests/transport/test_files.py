@@ -134,6 +134,12 @@ def test_mapped_names_find_the_header(read):
     )
 
 
+def test_an_ignored_column_that_looks_like_a_missing_field_is_pointed_out_once(read, caplog):
+    read("title,text,summary,Date\na,b,c,2024-03-01\nd,e,f,2024-03-01\n")
+    (warning,) = caplog.messages
+    assert "input.fields.published_at=Date" in warning
+
+
 def test_undated_articles_share_one_time_of_arrival(read, monkeypatch):
     ticks = iter(range(100))
     monkeypatch.setattr("worker.transport.files.time.time", lambda: next(ticks))

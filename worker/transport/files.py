@@ -1,5 +1,6 @@
 """Articles from a file."""
 
+import logging
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,8 +8,12 @@ from pathlib import Path
 from storage.records.articles import Article, Retraction
 from worker.settings.input import InputSettings
 from worker.transport.decoding import Decoder
+from worker.transport.field_names import LIKELY_NAMES
+from worker.transport.records import Record, fold_name
 from worker.transport.refusals import Refusal, RefusedError
 from worker.transport.rows import Row, read_rows
+
+log = logging.getLogger(__name__)
 
 
 def read_articles(path: Path, settings: InputSettings) -> Iterator[Article | Retraction | Refusal]:
@@ -22,11 +27,24 @@ def read_articles_with_rows(
     """As `read_articles`, with the row that each came from, if it could be parsed."""
     decoder = Decoder(settings)
     arrived_at = float(int(time.time()))
+    is_first = True
     for row in read_rows(path, settings.encoding, decoder.names, ids=("id", settings.fields.get("id", "id"))):
         if isinstance(row, Refusal):
             yield None, row
             continue
+        fields = decoder.fields_of(row.fields)
+        if is_first:
+            is_first = False
+            _point_out_likely_names(path, fields, decoder)
         try:
-            yield row, decoder.read(decoder.fields_of(row.fields), arrived_at)
+            yield row, decoder.read(fields, arrived_at)
         except RefusedError as error:
             yield row, error.refusal(row.line)
+
+
+def _point_out_likely_names(path: Path, fields: Record, decoder: Decoder) -> None:
+    """Unknown fields are ignored, so without a word a `date` column would leave a whole archive undated."""
+    for name in fields:
+        field = LIKELY_NAMES.get(fold_name(name))
+        if field and field not in fields and name not in decoder.names:
+            log.warning("%s: %r is ignored; to use it, add --set %r", path, name, f"input.fields.{field}={name}")
