@@ -1,0 +1,217 @@
+"""Every role on a real Kafka and a real Redis, stepped by hand."""
+
+import json
+import threading
+import time
+from contextlib import ExitStack, closing
+
+import pytest
+from kafka import KafkaConsumer, TopicPartition
+from redis.exceptions import OutOfMemoryError
+
+from storage.connection import connect
+from storage.store import Store
+from tests.downstream import Downstream
+from tests.news import DAY, HOUR, START, message, words_of
+from tests.servers.process import wait_until
+from worker.roles.audit import Audit
+from worker.roles.cluster import Cluster
+from worker.roles.ingest import Ingest
+from worker.roles.leases import Leases
+from worker.roles.publish import Publish
+from worker.settings import Settings
+from worker.transport.kafka.clients import ensure_topics
+from worker.transport.kafka.envelopes import TopicSink
+
+
+class System:
+    def __init__(self, topics, server, analyser, stack):
+        self.topics = topics
+        self.redis = connect(server.url)
+        self.store = store = Store(self.redis, "svodka")
+        self.settings = settings = Settings(kafka=topics.settings | {"partitions": 2}, pipeline={"interval": "1ms"})
+        leases = [Leases(store, role, 60) for role in ("cluster", "publish")]
+        self.ingest = Ingest(store, settings, analyser)
+        self.cluster = Cluster(store, settings, analyser, leases[0])
+        self.loops = [self.ingest, *leases, self.cluster, Publish(store, TopicSink(settings), leases[1])]
+        self.loops.append(Audit(store, settings))
+        for loop in self.loops:
+            stack.enter_context(closing(loop))
+
+    def send(self, *messages):
+        ensure_topics(self.settings.kafka, self.topics.input)
+        self.topics.send(self.topics.input, messages)
+
+    def settle(self):
+        """Turn every loop until nothing is left to do, and return what a consumer would then hold."""
+        quiet_since = time.time()
+
+        def is_settled():
+            nonlocal quiet_since
+            for loop in self.loops:
+                loop.turn()
+            queues = (
+                q
+                for s in self.store.streams()
+                for q in (s.pending, s.outbox.waiting, s.orphan_events, s.orphan_stories)
+            )
+            readers = [self.store.input.progress(), self.store.audit.progress()]
+            if any(map(len, queues)) or not all(readers) or any(reader.total_lag for reader in readers):
+                quiet_since = time.time()
+                return False
+            return all(reader.extent.seen_at > quiet_since for reader in readers)
+
+        wait_until(is_settled, "the pipeline to settle", pause=0)
+        downstream = Downstream()
+        for record in self.topics.read(self.topics.output):
+            downstream.take(record.key.decode(), record.value)
+        return downstream
+
+    def committed(self):
+        with closing(KafkaConsumer(bootstrap_servers=self.topics.brokers, group_id=self.topics.group)) as consumer:
+            return sum(consumer.committed(TopicPartition(self.topics.input, n)) or 0 for n in range(2))
+
+    def backup(self):
+        """Returns what takes Redis back to now."""
+        dumps = {key: self.redis.dump(key) for key in self.redis.keys() if b"lease" not in key}
+
+        def restore():
+            self.redis.flushall()
+            for key, dump in dumps.items():
+                self.redis.restore(key, 0, dump)
+
+        return restore
+
+
+@pytest.fixture
+def system(topics, start_redis, analyser):
+    with ExitStack() as stack:
+        yield System(topics, start_redis(), analyser, stack)
+
+
+def batch(name, count=6):
+    return [message(f"{name}{n}", f"{name}{n % 3}", START + n) for n in range(count)]
+
+
+def ids(*names, count=6):
+    return [f"{name}{n}" for name in names for n in range(count)]
+
+
+def test_articles_come_out_as_cloud_events_on_a_compacted_topic(system):
+    system.send(*batch("a"))
+    downstream = system.settle()
+    assert downstream.groups() == [["a0", "a3"], ["a1", "a4"], ["a2", "a5"]]
+    downstream.assert_equals(system.store)
+    record = system.topics.read(system.topics.output)[0]
+    update, headers = json.loads(record.value), {name: value.decode() for name, value in record.headers}
+    assert (headers["ce_specversion"], headers["ce_type"]) == ("1.0", f"svodka.{update['kind']}")
+    assert headers["ce_id"] == f"{update['id']}/{update['version']}"
+    assert json.loads(system.topics.read(system.topics.front)[-1].value)["top"]
+    with system.topics.admin() as admin:
+        from kafka.admin import ConfigResource
+
+        assert "compact" in str(admin.describe_configs([ConfigResource("TOPIC", system.topics.output)]))
+
+
+def test_1_no_offset_is_committed_before_its_article_is_stored_or_its_dead_letter_acknowledged(system):
+    system.topics.create(system.topics.dead_letters, configs={"max.message.bytes": "2000"})
+    noise = " ".join(words_of("noise", 3000)).encode()
+    system.send(*batch("a"), b"{broken", b"\xff\xfe", noise)
+    system.redis.config_set("maxmemory", 1)
+    for _ in range(3):
+        with pytest.raises(OutOfMemoryError):
+            wait_until(system.ingest.turn, "a write to be refused", pause=0)
+    assert system.committed() == 0
+
+    system.redis.config_set("maxmemory", 0)
+    system.settle().assert_whole(ids("a"))
+    wait_until(lambda: system.ingest.turn() or system.committed() == 9, "the offsets to be committed")
+    letters = {letter.value[:7]: letter for letter in system.topics.read(system.topics.dead_letters)}
+    assert letters.keys() == {b"{broken", b"\xff\xfe", noise[:7]}
+    assert dict(letters[b"{broken"].headers)["svodka_reason"] == b"bad_json"
+    assert dict(letters[noise[:7]].headers)["svodka_cut_from_bytes"] == b"%d" % len(noise)
+
+
+def test_2_an_update_that_the_broker_will_never_take_is_parked_and_blocks_nothing(system):
+    system.topics.create(system.topics.output, configs={"max.message.bytes": "3000"})
+    url = "https://outlet.example/" + "".join(words_of("path", 240))
+    title = " ".join(words_of("title", 110))
+    system.send(message("huge", "huge", url=url, title=title), *batch("a", 3))
+    downstream = system.settle()
+    assert system.store.event_of("huge") in system.store.stream("en").outbox.parked.lowest()
+    assert downstream.groups() == [["a0"], ["a1"], ["a2"]]
+
+
+@pytest.mark.parametrize("loss", ["the last writes", "everything", "one stream's slot"])
+def test_4_what_redis_loses_is_read_again_and_what_it_forgot_is_closed(system, loss):
+    system.send(*batch("a"))
+    system.settle()
+    restore = system.backup()
+    system.send(*batch("b"), message("a6", "a0"), b'{"id": "a1", "deleted": true}')
+    before = system.settle()
+
+    if loss == "the last writes":
+        restore()
+    else:
+        system.redis.delete(*system.redis.keys("*" if loss == "everything" else "*{en}*"))
+    for follower in (system.ingest, system.loops[-1]):
+        time.sleep(0.55)  # both readers check their offsets once a second
+        follower.turn()
+    after = system.settle()
+    after.assert_whole({*ids("a", "b"), "a6"} - {"a1"})
+    after.assert_equals(system.store)
+    assert all(after.latest[id]["version"] >= update["version"] for id, update in before.latest.items())
+    assert after.latest[before.event_of("b0")["id"]]["merged_into"] == after.event_of("b0")["id"]
+    assert after.latest[before.story_of("b0")["id"]]["merged_into"] == after.story_of("b0")["id"]
+
+
+def test_4_an_event_whose_articles_have_left_kafka_too_is_closed_and_kept(system):
+    system.send(*batch("a"))
+    before = system.settle()
+    with system.topics.admin() as admin:
+        admin.delete_records({TopicPartition(system.topics.input, n): -1 for n in range(2)})
+    system.redis.flushall()
+    time.sleep(1.1)
+    after = system.settle()
+    after.assert_whole(ids("a"))
+    kept, old = after.event_of("a0"), before.event_of("a0")
+    assert (kept["id"], kept["status"], kept["headline"]) == (old["id"], "closed", old["headline"])
+    assert kept["story_id"] == old["story_id"]
+
+
+def test_6_an_archive_on_uneven_partitions_is_clustered_day_by_day(system):
+    ensure_topics(system.settings.kafka, system.topics.input)
+    hours = range(0, 96)
+    with system.topics.producer() as producer:
+        for hour in hours:
+            producer.send(system.topics.input, message(f"fast{hour}", hour, START + hour * HOUR), partition=0)
+            for n in range(25):
+                occasion = hour if n == 0 else f"{hour}-{n}"
+                producer.send(
+                    system.topics.input, message(f"slow{hour}-{n}", occasion, START + hour * HOUR), partition=1
+                )
+    downstream = system.settle()
+    assert all(f"slow{hour}-0" in downstream.event_of(f"fast{hour}")["article_ids"] for hour in hours)
+    assert min(system.store.stream("en").window.lowest().values()) >= START + 95 * HOUR - DAY
+
+
+def test_7_ingest_goes_on_while_a_pass_is_stuck(system):
+    system.send(*batch("a"))
+    system.settle()
+    entered, release = threading.Event(), threading.Event()
+
+    def stuck_clock():
+        entered.set()
+        release.wait(60)
+        return time.time()
+
+    system.cluster._passes["en"]._now = stuck_clock
+    time.sleep(0.01)
+    stuck = threading.Thread(target=system.cluster.turn)
+    stuck.start()
+    assert entered.wait(10)
+    system.send(*batch("b"))
+    wait_until(lambda: system.ingest.turn() or len(system.store.stream("en").pending) == 6, "ingest to go on", pause=0)
+    release.set()
+    stuck.join()
+    system.settle().assert_whole(ids("a", "b"))
