@@ -87,9 +87,10 @@ class Receipt:
 
     def commit(self, stream: StreamStore, transaction: Transaction) -> None:
         """Commit with the offset, unless the stream has lost earlier writes: this one would hide the gap."""
+        held, offset = ("HGET", stream.written.key, self.partition), self.bookmark.next_offset
         given = self.bookmark.written.get(stream.name, 0)
-        unbroken = Check(("HGET", stream.written.key, self.partition), ">=", given)
-        transaction.require(unbroken, f"Redis has lost writes to the stream {stream.name}")
-        stream.written.put(transaction, {self.partition: self.bookmark.next_offset})
+        transaction.require(Check(held, ">=", given), f"Redis has lost writes to the stream {stream.name}")
+        # Only forwards: a consumer that has lost the partition may still be finishing an old batch.
+        transaction.run(("HSET", stream.written.key, self.partition, offset), when=Check(held, "<", offset))
         transaction.commit()
-        self.bookmark = replace(self.bookmark, written=self.bookmark.written | {stream.name: self.bookmark.next_offset})
+        self.bookmark = replace(self.bookmark, written=self.bookmark.written | {stream.name: offset})

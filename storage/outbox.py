@@ -4,7 +4,7 @@ The outbox holds ids, and the content is read from the stored state. So the two 
 changes ten times during an outage is sent once.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import msgspec
@@ -14,16 +14,19 @@ from storage.keys import Keys
 from storage.table import RAW, Ranking, Table, compressed
 from storage.transaction import Transaction
 
+PURGED = 0
+"""The stored version of an id whose tombstone is still to be sent."""
+
 
 @dataclass(frozen=True, slots=True)
 class Outgoing:
-    """One update as JSON. A tombstone has no body, kind or version."""
+    """One update as JSON. A tombstone has no body or kind."""
 
     id: str
     queued_at: float
     body: bytes | None = None
     kind: str | None = None
-    version: int | None = None
+    version: int = PURGED
 
 
 class _Head(msgspec.Struct):
@@ -47,15 +50,28 @@ class Outbox:
         """`since` says when each id's news arrived."""
         transaction.score(self.waiting.key, since, "NX")
 
+    def queue_tombstones(self, transaction: Transaction, ids: Collection[str], now: float) -> None:
+        self._bodies.delete(transaction, ids)
+        self._versions.put(transaction, dict.fromkeys(ids, PURGED))
+        self.queue(transaction, dict.fromkeys(ids, now))
+
     def peek(self, count: int) -> list[Outgoing]:
         """The oldest updates. They stay until they are settled."""
         queued = self.waiting.lowest(count)
         bodies = self._bodies.get_many(queued)
-        heads = {id: _HEAD.decode(body) for id, body in bodies.items()}
-        return [
-            Outgoing(id, at, bodies[id], heads[id].kind, heads[id].version) if id in bodies else Outgoing(id, at)
-            for id, at in queued.items()
-        ]
+        # An id with neither a body nor the mark of a purge is one that Redis has lost: no tombstone must go for it.
+        versions = self._versions.get_many(queued.keys() - bodies.keys())
+        updates, forgotten = [], Transaction(self._client, frees_memory=True)
+        for id, queued_at in queued.items():
+            if id in bodies:
+                head = _HEAD.decode(bodies[id])
+                updates.append(Outgoing(id, queued_at, bodies[id], head.kind, head.version))
+            elif versions.get(id) == PURGED:
+                updates.append(Outgoing(id, queued_at))
+            else:
+                forgotten.run(("ZREM", self.waiting.key, id), when=self._versions.holds(id, None))
+        forgotten.commit()
+        return updates
 
     def settle(self, delivered: list[Outgoing], refused: list[Outgoing], now: float) -> None:
         """Remove updates that the broker has answered for.
@@ -67,6 +83,8 @@ class Outbox:
         for update in (*delivered, *refused):
             transaction.run(("ZADD", self.waiting.key, now, update.id))
             transaction.run(("ZREM", self.waiting.key, update.id), when=self._versions.holds(update.id, update.version))
+            if update.version == PURGED:
+                transaction.run(("HDEL", self._versions.key, update.id), when=self._versions.holds(update.id, PURGED))
         transaction.unscore(self.parked.key, (update.id for update in delivered))
         transaction.score(self.parked.key, {update.id: now for update in refused})
         transaction.commit()

@@ -12,6 +12,7 @@ from storage.keys import FORMAT, SHARED, Keys, format_key
 from storage.records.updates import Update
 from storage.stream import StreamStore
 from storage.table import TEXT, Ranking, Table
+from storage.totals import Totals
 from storage.transaction import Transaction
 
 
@@ -24,6 +25,7 @@ class Store:
         self.prefix = prefix
         self.routes = Table(client, keys["routes"], TEXT)
         """The stream of each article, so that a correction or a retraction finds its original."""
+        self.totals = Totals(client, keys["totals"])
         self.input = Bookmarks(client, keys, "input", self.stream)
         self.audit = Bookmarks(client, keys, "audit", self.stream)
 
@@ -89,7 +91,7 @@ class Store:
 
     def erase(self, analysis: str) -> None:
         """Remove everything but the format. Each slot goes in one step, which to a running worker is a loss."""
-        keys_by_tag = defaultdict(list, {SHARED: []})
+        keys_by_tag: dict[str, list[str]] = defaultdict(list, {SHARED: []})
         for key in self._client.scan_iter(f"{self.prefix}:{FORMAT}:{{*", count=1000):
             keys_by_tag[key.decode().partition("{")[2].partition("}")[0]].append(key.decode())
         for tag, keys in keys_by_tag.items():

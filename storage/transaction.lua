@@ -3,7 +3,8 @@
 -- Requirements come first, so a refusal has written nothing. Returns 0, or the number of the one that failed.
 local function holds(found, comparison, operand)
   if comparison == '>=' then return (tonumber(found) or 0) >= tonumber(operand) end
-  return ((found or '') == operand) == (comparison == '==')
+  if comparison == '<' then return (tonumber(found) or 0) < tonumber(operand) end
+  return (found or '') == operand
 end
 
 local at, step, skip = 1, 0, false

@@ -23,7 +23,7 @@ class Check(NamedTuple):
     """A read, and what its answer must be. A missing value counts as empty, or as zero."""
 
     read: Command
-    comparison: Literal["==", "!=", ">="]
+    comparison: Literal["==", "<", ">="]
     operand: Value
 
 
@@ -69,7 +69,8 @@ class Transaction:
     def _run_for_all(self, name: str, key: str, arguments: Iterable[Value], flags: Sequence[str] = ()) -> None:
         flat = list(arguments)
         for start in range(0, len(flat), ARGUMENTS_A_COMMAND):
-            self.run((name, key, *flags, *flat[start : start + ARGUMENTS_A_COMMAND]))
+            some = (*flags, *flat[start : start + ARGUMENTS_A_COMMAND])
+            self.run((name, key, *some))
 
     def _step(self, mode: str, check: Check) -> tuple[Value, ...]:
         name, key, *arguments = check.read

@@ -6,9 +6,12 @@ import time
 import pytest
 from msgspec.structs import replace
 
+from storage.connection import connect
 from storage.records.articles import Retraction
+from storage.store import Store
 from storage.transaction import ConflictError
 from tests.news import DAY, HOUR, START, article
+from tests.roles.rig import Rig
 from worker.roles.publish import publish_some
 
 
@@ -47,6 +50,18 @@ def test_2_a_change_made_during_a_delivery_is_not_lost(rig):
     publish_some(rig.stream, Overtaken())
     rig.publish()
     rig.downstream.assert_whole(["a1", "a2"])
+
+
+def test_2_no_tombstone_goes_for_an_update_that_redis_loses_during_its_delivery(rig, redis_server):
+    class Lost:
+        def deliver(self, stream, updates):
+            redis_server.client().delete(rig.stream.updates.key, rig.stream.versions.key)
+            return set()
+
+    rig.ingest(article("a", "fire"))
+    rig.run_pass()
+    publish_some(rig.stream, Lost())
+    assert (rig.publish(), len(rig.stream.outbox.waiting)) == ([], 0)
 
 
 def test_3_redis_refuses_a_pass_whose_lease_has_run_out(rig):
@@ -132,10 +147,6 @@ def test_6_events_close_as_real_time_passes_on_a_silent_feed(rig):
 
 
 def test_7_a_pass_reads_from_redis_only_what_changed(start_redis, analyser):
-    from storage.connection import connect
-    from storage.store import Store
-    from tests.roles.rig import Rig
-
     client = connect(start_redis().url)
     rig = Rig(Store(client, "svodka"), analyser)
 
@@ -170,7 +181,7 @@ def test_8_the_body_goes_with_the_window_and_the_rest_with_retention(make_rig):
         stream.retained,
     )
     assert [len(table) for table in (*left, stream.retracted, stream.ranking(), rig.store.routes)] == [0] * 9
-    assert [id for id, _ in stream.updates.scan()] == [stream.front_page_id]
+    assert dict(stream.updates.scan()).keys() == dict(stream.versions.scan()).keys() == {stream.front_page_id}
 
 
 def test_8_an_event_that_never_ends_rolls_over(make_rig):

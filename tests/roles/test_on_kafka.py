@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 from kafka import KafkaConsumer, TopicPartition
+from kafka.admin import ConfigResource
 from redis.exceptions import OutOfMemoryError
 
 from storage.connection import connect
@@ -50,6 +51,8 @@ class System:
             nonlocal quiet_since
             for loop in self.loops:
                 loop.turn()
+            for _ in range(10):  # a pass yields after each step, as its interval is so short
+                self.cluster.turn()
             queues = (
                 q
                 for s in self.store.streams()
@@ -73,7 +76,7 @@ class System:
 
     def backup(self):
         """Returns what takes Redis back to now."""
-        dumps = {key: self.redis.dump(key) for key in self.redis.keys() if b"lease" not in key}
+        dumps = {key: self.redis.dump(key) for key in self.redis.scan_iter() if b"lease" not in key}
 
         def restore():
             self.redis.flushall()
@@ -108,8 +111,6 @@ def test_articles_come_out_as_cloud_events_on_a_compacted_topic(system):
     assert headers["ce_id"] == f"{update['id']}/{update['version']}"
     assert json.loads(system.topics.read(system.topics.front)[-1].value)["top"]
     with system.topics.admin() as admin:
-        from kafka.admin import ConfigResource
-
         assert "compact" in str(admin.describe_configs([ConfigResource("TOPIC", system.topics.output)]))
 
 
@@ -181,18 +182,18 @@ def test_4_an_event_whose_articles_have_left_kafka_too_is_closed_and_kept(system
 
 def test_6_an_archive_on_uneven_partitions_is_clustered_day_by_day(system):
     ensure_topics(system.settings.kafka, system.topics.input)
-    hours = range(0, 96)
+    hours = range(72)
     with system.topics.producer() as producer:
         for hour in hours:
             producer.send(system.topics.input, message(f"fast{hour}", hour, START + hour * HOUR), partition=0)
-            for n in range(25):
+            for n in range(30):
                 occasion = hour if n == 0 else f"{hour}-{n}"
                 producer.send(
                     system.topics.input, message(f"slow{hour}-{n}", occasion, START + hour * HOUR), partition=1
                 )
     downstream = system.settle()
     assert all(f"slow{hour}-0" in downstream.event_of(f"fast{hour}")["article_ids"] for hour in hours)
-    assert min(system.store.stream("en").window.lowest().values()) >= START + 95 * HOUR - DAY
+    assert min(system.store.stream("en").window.lowest().values()) >= START + 71 * HOUR - DAY
 
 
 def test_7_ingest_goes_on_while_a_pass_is_stuck(system):

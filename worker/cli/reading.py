@@ -48,7 +48,7 @@ def output_file(
 ) -> Iterator[BinaryIO | None]:
     """`-` is standard output. A path among `inputs` is refused, as opening it would empty it."""
     if path is None or str(path) == "-":
-        yield path and sys.stdout.buffer
+        yield None if path is None else sys.stdout.buffer
         return
     if any(other and other.exists() and path.exists() and path.samefile(other) for other in inputs):
         raise UserError(f"{path} is already in use by this command; give the output a file of its own")

@@ -1,10 +1,12 @@
 """What `replay` and `demo` share: a file through the pipeline, with a progress bar."""
 
+import time
 from typing import BinaryIO
 
 from storage.store import Store
 from worker.cli.progress import counted
 from worker.cli.reading import ArticleFile
+from worker.monitoring.reporter import Reporter
 from worker.roles.fold import Fold
 from worker.roles.ordering import in_order_of_time
 from worker.roles.publish import FileSink
@@ -21,8 +23,9 @@ def replay_file(
     updates: BinaryIO | None = None,
     fold: Fold | None = None,
 ) -> None:
-    analyser = Analyser(settings.text)
+    analyser, reporter = Analyser(settings.text), Reporter(store)
     replay = Replay(store, settings, analyser, FileSink(updates), file.refuse, fold)
     with in_order_of_time(file) as ordered:
         counted(replay.run(ordered, every), "Replaying", len(ordered))
+    reporter.report(time.time())
     analyser.save_cache()

@@ -53,7 +53,7 @@ class Worker:
         with ExitStack() as stack:
             if not self.services:
                 stack.enter_context(serve_probes(self.settings.monitoring, self.health))
-            loops = self._loops(roles, daemon.stop, stack)
+            loops = self._loops(roles, daemon, stack)
             log.info("started", roles=sorted(roles))
             daemon.run(loops, self.services)
 
@@ -73,21 +73,21 @@ class Worker:
             with explained(kafka):
                 ensure_topics(kafka, *topics)
 
-    def _loops(self, roles: Collection[str], stop: threading.Event, stack: ExitStack) -> dict[str, Loop]:
+    def _loops(self, roles: Collection[str], daemon: Daemon, stack: ExitStack) -> dict[str, Loop]:
         store, settings = self.store, self.settings
         loops: dict[str, Loop] = {"watch": Watch(store, settings)}
         analyser = Analyser(settings.text)
 
         def leases_for(role: str) -> Leases:
             leases = loops[f"{role}-leases"] = Leases(store, role, settings.pipeline.lease)
-            stack.callback(leases.release)
+            daemon.after_drain.callback(leases.release)
             return leases
 
         if "ingest" in roles:
             loops["ingest"] = self._ingest(analyser, stack)
             loops["word-cache"] = _CacheSaver(analyser)
         if "cluster" in roles:
-            loops["cluster"] = Cluster(store, settings, analyser, leases_for("cluster"), stop)
+            loops["cluster"] = Cluster(store, settings, analyser, leases_for("cluster"), daemon.stop)
         if "publish" in roles:
             sink: Sink = TopicSink(settings) if self.local is None else FileSink(self.local.updates)
             loops["publish"] = Publish(store, sink, leases_for("publish"))

@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from types import FrameType
 from typing import Protocol
@@ -20,7 +20,8 @@ from worker.errors import UserError
 from worker.monitoring.health import Health
 
 RETRY_SECONDS = 0.5
-DRAIN_SECONDS = 7.0
+DRAIN_SECONDS = 6.0
+FAREWELL_SECONDS = 1.0
 
 log = structlog.get_logger()
 
@@ -40,6 +41,8 @@ class Daemon:
         self._store = store
         self._health = health
         self.stop = threading.Event()
+        self.after_drain = ExitStack()
+        """Last words to the servers. They get a second, as a server may hang."""
         self._fatal: BaseException | None = None
 
     def run(self, loops: Mapping[str, Loop], services: Mapping[str, Callable[[threading.Event], None]]) -> None:
@@ -60,6 +63,9 @@ class Daemon:
         deadline = time.monotonic() + DRAIN_SECONDS
         for thread in threads:
             thread.join(max(deadline - time.monotonic(), 0))
+        farewell = threading.Thread(target=self.after_drain.close, daemon=True)
+        farewell.start()
+        farewell.join(FAREWELL_SECONDS)
         log.info("stopped", abandoned=[thread.name for thread in threads if thread.is_alive()])
         if self._fatal is not None:
             raise self._fatal

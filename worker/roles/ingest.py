@@ -20,7 +20,7 @@ from worker.text.analyser import Analyser
 from worker.transport.decoding import Decoder
 from worker.transport.kafka.dead_letters import send_dead_letters
 from worker.transport.kafka.producer import Producer
-from worker.transport.kafka.reader import Reader, Record, number_of
+from worker.transport.kafka.reader import Reader, Record
 from worker.transport.refusals import Refusal
 
 
@@ -38,7 +38,6 @@ class Ingest:
         self._dead_letters = Producer(kafka, kafka.dead_letter_topic)
         self._follower = Follower(partial(Reader, kafka, kafka.input_topic, kafka.group), store.input, self, now)
         self._times: dict[tuple[str, str], NewsTime] = {}
-        self._reported: set[str] = set()
 
     def turn(self) -> float:
         return self._follower.turn()
@@ -73,11 +72,6 @@ class Ingest:
         is_full = any(len(stream.pending) >= self._settings.pipeline.max_pending for stream in self._store.streams())
         paused = set(assigned) if is_full else partitions_ahead(progress, self._spans).intersection(assigned)
         metrics.PARTITIONS_PAUSED.set(len(paused))
-        for partition in self._reported.difference(assigned):
-            metrics.CONSUMER_LAG.remove(number_of(partition))
-        self._reported = progress.bookmarks.keys() & assigned
-        for partition in self._reported:
-            metrics.CONSUMER_LAG.labels(number_of(partition)).set(progress.lag(partition))
         return paused
 
     def rewound(self) -> None:

@@ -13,11 +13,15 @@ from worker.roles.revisions import Item
 
 _ARTICLE = msgspec.msgpack.Decoder(Article)
 
-# A record never comes before an earlier line about the same article: their order decides which wins.
+# An article's first record comes at its date. A later one comes when it was made, and never before an earlier one.
 _IN_ORDER = """
     CREATE TABLE ordered AS
-    SELECT rowid AS line, max(time) OVER (PARTITION BY id ORDER BY rowid) AS time, id, source FROM records
-    ORDER BY 2, 3, 1
+    WITH ranked AS (
+        SELECT rowid AS line, *, row_number() OVER (PARTITION BY id ORDER BY updated_at, rowid) AS rank FROM records
+    )
+    SELECT max(iif(rank = 1, date, max(date, made_at))) OVER (PARTITION BY id ORDER BY rank) AS time,
+        id, rank, line, source
+    FROM ranked ORDER BY 1, 2, 3
 """
 
 
@@ -32,7 +36,9 @@ class OrderedFile:
 
     def dates(self) -> Iterator[tuple[float, str]]:
         """Of the articles, with their sources."""
-        return self._database.execute("SELECT time, source FROM ordered WHERE source NOT NULL ORDER BY rowid")
+        return self._database.execute(
+            "SELECT time, source FROM ordered WHERE rank = 1 AND source NOT NULL ORDER BY rowid"
+        )
 
     def __iter__(self) -> Iterator[tuple[float, Item]]:
         query = "SELECT o.time, o.id, article FROM ordered o JOIN articles a ON a.rowid = o.line ORDER BY o.rowid"
@@ -42,16 +48,18 @@ class OrderedFile:
 
 @contextmanager
 def in_order_of_time(items: Iterable[Item]) -> Iterator[OrderedFile]:
-    """A retraction has no date, and takes that of the line before it."""
+    """A correction without `updated_at`, or a retraction, was made at the date of the line before it."""
     with closing(sqlite3.connect("")) as database:
-        database.execute("CREATE TABLE records (time REAL, id TEXT, source TEXT)")
+        database.execute("CREATE TABLE records (id TEXT, date REAL, made_at REAL, updated_at REAL, source TEXT)")
         database.execute("CREATE TABLE articles (article BLOB)")
-        time = -inf
+        last_date = -inf
         for item in items:
-            source = article = None
+            record: tuple[object, ...] = (item.id, last_date, last_date, None, None)
+            article = None
             if isinstance(item, Article):
-                time, source, article = item.published_at, item.source, msgspec.msgpack.encode(item)
-            database.execute("INSERT INTO records VALUES (?, ?, ?)", (time, item.id, source))
+                record = (item.id, item.published_at, item.updated_at or last_date, item.updated_at, item.source)
+                last_date, article = item.published_at, msgspec.msgpack.encode(item)
+            database.execute("INSERT INTO records VALUES (?, ?, ?, ?, ?)", record)
             database.execute("INSERT INTO articles VALUES (?)", (article,))
         database.execute(_IN_ORDER)
         yield OrderedFile(database)

@@ -11,11 +11,17 @@ from storage.records.progress import Stream
 from worker.text.analyser import Analyser
 from worker.transport.refusals import Refusal
 
+UNDETERMINED = "und"
+
 log = logging.getLogger(__name__)
 
 
 def stream_of(article: Article, analyser: Analyser) -> Stream:
-    return Stream(article.language or analyser.detect(article), article.edition)
+    try:
+        return Stream(article.language or analyser.detect(article), article.edition)
+    except Exception:
+        log.exception("the language of article %r could not be detected", article.id)
+        return Stream(UNDETERMINED, article.edition)
 
 
 def analyse_in(stream: Stream, articles: Sequence[Article], analyser: Analyser) -> list[Analysis | Refusal]:

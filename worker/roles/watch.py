@@ -2,13 +2,11 @@
 
 import json
 import time
-from dataclasses import dataclass
 
 from storage.keys import FORMAT
 from storage.store import Store
-from storage.stream import StreamStore
 from worker.errors import UserError
-from worker.monitoring import metrics
+from worker.monitoring.reporter import Reporter
 from worker.settings import Settings
 
 SECONDS_BETWEEN_LOOKS = 2.0
@@ -33,76 +31,18 @@ def require_same_analysis(store: Store, settings: Settings) -> None:
         )
 
 
-@dataclass(frozen=True, slots=True)
-class StreamFigures:
-    """What the gauges and `svodka status` say of one stream. Times are Unix seconds."""
-
-    stream: str
-    window_articles: int
-    window_position: float | None
-    pending_articles: int
-    last_arrival_at: float | None
-    last_pass_at: float | None
-    catching_up: bool
-    ranked_stories: int
-    outbox_updates: int
-    outbox_age: float
-    parked_updates: int
-    orphan_updates: int
-
-    @classmethod
-    def of(cls, stream: StreamStore, now: float) -> "StreamFigures":
-        state = stream.state()
-        return cls(
-            stream=stream.name,
-            window_articles=len(stream.window),
-            window_position=state.position,
-            pending_articles=len(stream.pending),
-            last_arrival_at=stream.times.get("arrival"),
-            last_pass_at=state.passed_at or None,
-            catching_up=state.catching_up,
-            ranked_stories=len(stream.ranking()),
-            outbox_updates=len(stream.outbox.waiting),
-            outbox_age=now - min(stream.outbox.waiting.lowest(1).values(), default=now),
-            parked_updates=len(stream.outbox.parked),
-            orphan_updates=len(stream.orphan_events) + len(stream.orphan_stories),
-        )
-
-
-def redis_memory(store: Store) -> tuple[int, int] | None:
-    """The bytes used and the limit, of the fullest node."""
-    nodes = [
-        (int(facts["used_memory"]), int(facts.get("maxmemory") or facts.get("total_system_memory") or 0))
-        for facts in store.server_facts("memory")
-    ]
-    return max(nodes, key=lambda node: node[0] / (node[1] or 1), default=None)
-
-
-@dataclass(frozen=True, slots=True)
 class Watch:
-    store: Store
-    settings: Settings
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store = store
+        self._settings = settings
+        self._reporter = Reporter(store)
 
     def turn(self) -> float:
-        require_known_format(self.store)
-        require_same_analysis(self.store, self.settings)
-        for stream in self.store.streams():
-            figures = StreamFigures.of(stream, time.time())
-            for gauge, value in (
-                (metrics.WINDOW_ARTICLES, figures.window_articles),
-                (metrics.WINDOW_POSITION, figures.window_position),
-                (metrics.PENDING_ARTICLES, figures.pending_articles),
-                (metrics.LAST_ARRIVAL, figures.last_arrival_at),
-                (metrics.LAST_PASS, figures.last_pass_at),
-                (metrics.OUTBOX_UPDATES, figures.outbox_updates),
-                (metrics.OUTBOX_AGE, figures.outbox_age),
-            ):
-                if value is not None:
-                    gauge.labels(stream.name).set(value)
-        if memory := redis_memory(self.store):
-            metrics.REDIS_MEMORY_USED.set(memory[0])
-            metrics.REDIS_MEMORY_LIMIT.set(memory[1])
+        require_known_format(self._store)
+        require_same_analysis(self._store, self._settings)
+        self._reporter.report(time.time())
         return SECONDS_BETWEEN_LOOKS
 
     def close(self) -> None:
-        """It holds nothing."""
+        """Adds the last counts to the stored totals."""
+        self._reporter.report(time.time())

@@ -1,8 +1,10 @@
 """What a pass keeps in memory between steps. All of it can be read again from Redis."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+from storage.records.analysis import Analysis
 from storage.records.articles import Document
 from storage.stream import StreamStore
 from worker.cards.maker import CardMaker
@@ -24,11 +26,13 @@ class Memory:
     linker: Linker
     cards: CardMaker
     ids: IdMint
+    analyser: Analyser
 
 
 def recall(stream: StreamStore, commit: str, settings: Settings, analyser: Analyser, salt: str) -> Memory:
     language = stream.stream.language
-    window = read_window(stream, analyser)
+    stubs = stream.stubs.get_many(stream.window.lowest())
+    window = {id: Document(stubs[id], analysis) for id, analysis in read_analyses(stream, stubs, analyser).items()}
     memory = Memory(
         commit,
         window,
@@ -36,6 +40,7 @@ def recall(stream: StreamStore, commit: str, settings: Settings, analyser: Analy
         make_linker(language, settings),
         CardMaker(language, settings.cards, analyser),
         IdMint(f"{salt}/{stream.name}/{commit}"),
+        analyser,
     )
     events = defaultdict(list)
     for article_id, event_id in stream.articles.homes.get_many(window).items():
@@ -50,12 +55,11 @@ def recall(stream: StreamStore, commit: str, settings: Settings, analyser: Analy
     return memory
 
 
-def read_window(stream: StreamStore, analyser: Analyser) -> dict[str, Document]:
-    ids = stream.window.lowest()
-    stubs = stream.stubs.get_many(ids)
+def read_analyses(stream: StreamStore, ids: Iterable[str], analyser: Analyser) -> dict[str, Analysis]:
+    """What another version of the analyser stored is analysed again."""
     analyses = stream.analyses.get_many(ids)
     outdated = stream.bodies.get_many(id for id, analysis in analyses.items() if analysis.version != ANALYSER_VERSION)
     if outdated:
         renewed = zip(outdated, analyse_in(stream.stream, list(outdated.values()), analyser), strict=True)
         analyses |= {id: analysis for id, analysis in renewed if not isinstance(analysis, Refusal)}
-    return {id: Document(stub, analyses[id]) for id, stub in stubs.items() if id in analyses}
+    return analyses

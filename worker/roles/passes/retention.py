@@ -24,10 +24,9 @@ def purge(step: Step) -> list[str] | None:
     step.purged |= {*ended, *(id for id in stories if not step.stories.members(id))}
 
     transaction = step.transaction
-    for table in (stream.updates, stream.versions, stream.edits):
-        table.delete(transaction, step.purged)
+    stream.outbox.queue_tombstones(transaction, step.purged, step.now)
+    stream.edits.delete(transaction, step.purged)
     transaction.unscore(stream.retained.key, step.purged)
-    stream.outbox.queue(transaction, dict.fromkeys(step.purged, step.now))
     stream.stubs.delete(transaction, articles)
     transaction.unscore(stream.retracted.key, retracted)
     forgotten = articles + retracted

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from storage.records.articles import Document
 from storage.records.progress import Revision
 from worker.roles.clock import Spans
+from worker.roles.passes.memory import read_analyses
 from worker.roles.passes.step import Step
 
 ID_BYTES_AN_ARTICLE = 40
@@ -63,7 +64,7 @@ def _read_log(step: Step, taken: Mapping[str, float]) -> list[Entry]:
     """Revisions are read first, so an article that ingest changes meanwhile stays in the log for the next step."""
     stream = step.stream
     revisions = stream.revisions.get_many(taken)
-    bodies, analyses = stream.bodies.get_many(taken), stream.analyses.get_many(taken)
+    bodies, analyses = stream.bodies.get_many(taken), read_analyses(stream, taken, step.memory.analyser)
     step.known_texts |= {id: article.text for id, article in bodies.items()}
     entries = []
     for id, stamp in taken.items():

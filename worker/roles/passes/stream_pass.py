@@ -60,7 +60,8 @@ class StreamPass:
         try:
             self._recall()
             finished = True
-            for _ in self._steps(reach):
+            for step in self._steps(reach):
+                self._finish(step)
                 if should_yield():
                     finished = False
                     break
@@ -72,8 +73,8 @@ class StreamPass:
             raise
         return finished
 
-    def _steps(self, reach: Callable[[], Reach]) -> Iterator[None]:
-        """Yields after each step that it commits."""
+    def _steps(self, reach: Callable[[], Reach]) -> Iterator[Step]:
+        """Each is worked out once the one before it has been committed."""
         stream, first_reach = self._stream, reach()
         may_settle_orphans = self._audit_is_complete(first_reach)
         if first_reach.caught_up_at is not None and not len(stream.pending):
@@ -81,14 +82,14 @@ class StreamPass:
 
         while decision := stream.decisions.next_waiting():
             decide(step := self._begin(), decision)
-            yield self._finish(step)
-        while self._has_room() and (step := self._slide(reach())):
-            yield self._finish(step)
+            yield step
+        while self._has_room() and (slid := self._slide(reach())):
+            yield slid
         while may_settle_orphans and self._has_room() and settle_orphans(step := self._begin(), self._store):
-            yield self._finish(step)
+            yield step
         while self._has_room() and (forgotten := purge(step := self._begin())) is not None:
             self._store.drop_routes(forgotten)
-            yield self._finish(step)
+            yield step
 
     def _slide(self, reach: Reach) -> Step | None:
         stream, limits = self._stream, self._settings.pipeline

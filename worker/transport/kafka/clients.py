@@ -13,6 +13,7 @@ from kafka.errors import (
     KafkaTimeoutError,
     PolicyViolationError,
     TopicAlreadyExistsError,
+    for_code,
 )
 from kafka.net.compat import KafkaNetClient
 
@@ -92,9 +93,10 @@ def ensure_topics(settings: KafkaSettings, *names: str) -> dict[str, str]:
                 admin.wait_for_topics([name])
             except (AuthorizationError, PolicyViolationError) as error:
                 raise UserError(f"the topic {name} is missing and may not be created: {error.message}") from None
-        return {
-            topic["name"]: str(topic.get("topic_id") or topic["name"]) for topic in admin.describe_topics(list(names))
-        }
+        described = admin.describe_topics(list(names))
+    if code := next((topic["error_code"] for topic in described if topic["error_code"]), None):
+        raise for_code(code)(", ".join(names))
+    return {topic["name"]: str(topic.get("topic_id") or topic["name"]) for topic in described}
 
 
 def _tls_context(settings: KafkaSettings) -> ssl.SSLContext:

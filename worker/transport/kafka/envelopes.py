@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from storage.outbox import Outgoing
+from storage.outbox import PURGED, Outgoing
 from worker.settings import Settings
 from worker.transport.kafka.producer import Message, Producer
 from worker.transport.kafka.reader import Record
@@ -36,7 +36,7 @@ class TopicSink:
             "ce_id": f"{update.id}/{update.version or 'tombstone'}",
             "ce_subject": update.id,
         }
-        if update.version is not None:
+        if update.body is not None:
             made_at = datetime.fromtimestamp(update.version / 1e6, UTC)
             headers |= {"ce_time": made_at.isoformat(), "content-type": "application/json"}
         topic = self._kafka.front_topic if update.kind == "front" else self._kafka.output_topic
@@ -45,11 +45,11 @@ class TopicSink:
 
 @dataclass(frozen=True, slots=True)
 class Sent:
-    """An update as the output topic has it. A tombstone has no version."""
+    """An update as the output topic has it. A tombstone's version is `PURGED`."""
 
     stream: str
     id: str
-    version: int | None
+    version: int
     body: bytes | None
 
 
@@ -60,4 +60,4 @@ def read_envelope(record: Record, prefix: str) -> Sent | None:
     id, _, version = headers.get("ce_id", "").rpartition("/")
     if not (id and source.startswith(ours)):
         return None
-    return Sent(source.removeprefix(ours), id, int(version) if version.isdecimal() else None, record.value)
+    return Sent(source.removeprefix(ours), id, int(version) if version.isdecimal() else PURGED, record.value)

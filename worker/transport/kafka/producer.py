@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kafka import KafkaProducer
-from kafka.errors import InvalidRecordError, KafkaError, MessageSizeTooLargeError, RecordListTooLargeError
+from kafka.errors import InvalidRecordError, KafkaError, MessageSizeTooLargeError, RecordListTooLargeError, UnknownError
 
 from worker.settings.servers import KafkaSettings
 from worker.transport.kafka.clients import ensure_topics, milliseconds, open_client
@@ -36,16 +36,17 @@ class Producer:
         Raises KafkaError if the fate of any is unknown; then all may be sent again.
         """
         try:
-            failed = self._attempt(messages)
-            # A bad message fails its whole batch, so only one that fails alone is to blame.
-            return (
-                failed
-                if len(messages) == 1
-                else {index for index in sorted(failed) if self._attempt([messages[index]])}
-            )
+            failed = sorted(self._attempt(messages)) if messages else []
         except BaseException:
             self.close()
             raise
+        if failed:
+            self.close()  # after a refusal an idempotent producer fails all that follows with the same error
+        if len(messages) == 1:
+            return set(failed)
+        # A bad message takes others down with it, so only one that fails alone is to blame.
+        halves = (failed[: len(failed) // 2], failed[len(failed) // 2 :])
+        return {half[index] for half in halves if half for index in self.deliver([messages[i] for i in half])}
 
     def close(self) -> None:
         """Drops whatever is unsent, so that it cannot arrive after something newer."""
@@ -65,7 +66,8 @@ class Producer:
                 futures[index] = client.send(message.topic, message.value, message.key, headers)
             except _NEVER_TAKEN:
                 failed.add(index)
-        client.flush(self._settings.timeout)
+        with suppress(UnknownError):  # raised when a batch is split as too large; the futures follow its halves
+            client.flush(self._settings.timeout)
         for index, future in futures.items():
             try:
                 future.get(self._settings.timeout)

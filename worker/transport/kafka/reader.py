@@ -111,11 +111,7 @@ class Reader:
         return f"{self._topic_id}/{partition.partition}"
 
     def _partition(self, name: str) -> TopicPartition:
-        return TopicPartition(self._topic, number_of(name))
-
-
-def number_of(partition: str) -> int:
-    return int(partition.rpartition("/")[2])
+        return TopicPartition(self._topic, int(name.rpartition("/")[2]))
 
 
 class _Listener(ConsumerRebalanceListener):  # type: ignore[misc]
