@@ -62,7 +62,7 @@ class PaperSettings(Section):
     cross_cluster_words: Names = ()
     """Words that get `cross_cluster_factor`, as do their concepts, besides the built-in ones."""
     thesauri: Names = ()
-    """Files made by `svodka thesaurus import`. Each serves the streams of its language."""
+    """Files made by `svodka thesaurus import`. A stream uses the concepts in its language."""
 
     related_share: float = Field(0.4, ge=0, le=1)
     """The share of related words in `relevance`. The rest is the article's own words."""

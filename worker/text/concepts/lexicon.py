@@ -53,7 +53,7 @@ class Lexicon:
 def load_lexicon(language: str, settings: PaperSettings, analyser: Analyser) -> Lexicon:
     """The built-in lists, with the user's additions and thesauri. Raises UserError."""
     thesauri = [load_thesaurus(Path(path)) for path in settings.thesauri]
-    concepts = [concept for thesaurus in thesauri if thesaurus.language == language for concept in thesaurus.concepts]
+    concepts = [concept for thesaurus in thesauri for concept in thesaurus.concepts.get(language, ())]
     return build_lexicon(language, settings, analyser, concepts)
 
 

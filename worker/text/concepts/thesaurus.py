@@ -20,10 +20,9 @@ class Concept(Struct, frozen=True, gc=False, array_like=True):
 
 
 class Thesaurus(Struct, frozen=True):
-    """The concepts of one language."""
+    """Concepts by language. Entries with one id are parts of one concept."""
 
-    language: str
-    concepts: tuple[Concept, ...]
+    concepts: dict[str, list[Concept]]
     format: Literal[1] = 1
 
 
