@@ -1,7 +1,7 @@
 """Gold and assignment files: a partition (`id` with `event`, `story` or both) or labelled pairs (`a`, `b`, `same`)."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -27,6 +27,9 @@ class Partition:
 
     def labels(self, level: Level) -> dict[str, str]:
         return self.events if level == "event" else self.stories
+
+    def only(self, articles: Container[str]) -> "Partition":
+        return Partition(*({id: label for id, label in self.labels(level).items() if id in articles} for level in LEVELS))
 
 
 @dataclass(frozen=True, slots=True)

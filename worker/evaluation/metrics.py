@@ -51,12 +51,12 @@ def score(gold: Gold, found: Labels, level: Level = "event") -> Score:
 
 
 def score_partition(gold: Labels, found: Labels) -> Score:
-    cells = overlaps(gold, found)
+    cells = Counter((group, group_of(found, article)) for article, group in gold.items())
     true = Counter(gold.values())
-    guessed = Counter(_group(found, article) for article in gold)
+    guessed = Counter(group_of(found, article) for article in gold)
     articles = max(len(gold), 1)
     return Score(
-        pairwise=Agreement.of_counts(_pairs(cells.values()), _pairs(guessed.values()), _pairs(true.values())),
+        pairwise=Agreement.of_counts(pairs_within(cells.values()), pairs_within(guessed.values()), pairs_within(true.values())),
         bcubed=Agreement(
             precision=sum(size * size / guessed[group] for (_, group), size in cells.items()) / articles,
             recall=sum(size * size / true[group] for (group, _), size in cells.items()) / articles,
@@ -67,8 +67,15 @@ def score_partition(gold: Labels, found: Labels) -> Score:
 
 
 def score_pairs(gold: Sequence[Pair], found: Labels) -> Agreement:
-    joined = [pair.same for pair in gold if _group(found, pair.a) == _group(found, pair.b)]
+    joined = [pair.same for pair in gold if group_of(found, pair.a) == group_of(found, pair.b)]
     return Agreement.of_counts(sum(joined), len(joined), sum(pair.same for pair in gold))
+
+
+def score_answers(gold: Sequence[Pair], other: Sequence[Pair]) -> Agreement:
+    """Two labellings of pairs against each other, over the pairs that both have."""
+    answers = {frozenset((pair.a, pair.b)): pair.same for pair in other}
+    both = [(pair.same, answers[key]) for pair in gold if (key := frozenset((pair.a, pair.b))) in answers]
+    return Agreement.of_counts(sum(map(all, both)), sum(found for _, found in both), sum(true for true, _ in both))
 
 
 def score_cross_day(gold: Labels, found: Labels, published_at: Mapping[str, float]) -> Agreement:
@@ -82,21 +89,16 @@ def score_cross_day(gold: Labels, found: Labels, published_at: Mapping[str, floa
         return sum(bisect_left(members, time - DAY) for members in times.values() for time in members)
 
     true = [gold[article] for article in dated]
-    guessed = [_group(found, article) for article in dated]
+    guessed = [group_of(found, article) for article in dated]
     return Agreement.of_counts(
         distant_pairs(zip(true, guessed, strict=True)), distant_pairs(guessed), distant_pairs(true)
     )
 
 
-def overlaps(gold: Labels, found: Labels) -> Counter[tuple[Hashable, Hashable]]:
-    """How many articles each gold group shares with each found one."""
-    return Counter((group, _group(found, article)) for article, group in gold.items())
-
-
-def _group(found: Labels, article: str) -> Hashable:
+def group_of(found: Labels, article: str) -> Hashable:
     group = found.get(article)
     return ("alone", article) if group is None else group
 
 
-def _pairs(sizes: Iterable[int]) -> int:
+def pairs_within(sizes: Iterable[int]) -> int:
     return sum(size * (size - 1) // 2 for size in sizes)

@@ -20,7 +20,7 @@ Entry = tuple[str | None, Concept]
 
 MAX_FILE_BYTES = 200_000_000
 WORDNET_LINE = re.compile(r"^(\d{8}-[a-z])\t(?:(\w+):)?(\w+)\t(.*)", re.MULTILINE)
-HOWNET_LINE = re.compile(r"^(.+?)/[A-Z]+/(.*\|.*|\w+)$", re.MULTILINE)
+HOWNET_LINE = re.compile(r"^(.+?)/[A-Z]+ */(.+)", re.MULTILINE)
 SEMEME = re.compile(r"\|(\w+)")
 WORDNET_LANGUAGES = {"rus": "ru", "eng": "en", "cmn": "zh", "deu": "de", "fra": "fr", "spa": "es", "ita": "it"}
 NOT_A_DOMAIN = {"hyponym", "instance hyponym", "antonym", "POS-synonymy"}

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from storage.records.articles import Document
 from worker.clustering.contracts import Groups
 from worker.clustering.linkage import members_of
-from worker.clustering.papers.methods import IndexedWindow, choose
+from worker.clustering.papers.methods import IndexedWindow, choose, in_order_of_time
 from worker.settings.papers import PaperSettings
 from worker.settings.text import TextSettings
 from worker.text.analyser import Analyser
@@ -43,10 +43,7 @@ class PaperGrouper:
         """The papers take word statistics from the window itself, so there are none to store."""
 
     def _cluster(self) -> Groups:
-        # Several methods depend on the order of articles, which must not be the accident of their arrival.
-        documents = sorted(
-            self._documents.values(), key=lambda document: (document.stub.published_at, document.stub.id)
-        )
+        documents = in_order_of_time(self._documents.values())
         window = IndexedWindow([document.analysis for document in documents], self._lexicon, self._settings)
         labels = window.cluster(self._method, self._settings)
         return [[documents[member].stub.id for member in members] for members in members_of(labels)]

@@ -1,11 +1,12 @@
 """Runs any method of the papers on one window, with its tuned defaults."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import compress
 
 from storage.records.analysis import Analysis
+from storage.records.articles import Document
 from worker.clustering.papers.agglomerative import agglomerative
 from worker.clustering.papers.dbscan import dbscan
 from worker.clustering.papers.forel import forel
@@ -49,6 +50,11 @@ def choose(method: str, settings: PaperSettings) -> Choice:
         raise UserError("bad setting papers.linkage: forel takes average or centre")
     tuned = TUNED[method]
     return Choice(settings.threshold or tuned.threshold, settings.mix or tuned.mix, settings.linkage or tuned.linkage)
+
+
+def in_order_of_time(documents: Iterable[Document]) -> list[Document]:
+    """Several methods depend on the order of articles, which must not be the accident of their arrival."""
+    return sorted(documents, key=lambda document: (document.stub.published_at, document.stub.id))
 
 
 class IndexedWindow:

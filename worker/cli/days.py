@@ -1,0 +1,37 @@
+"""Reads the labelled files of articles that `evaluate` and `tune` are given."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from worker.cli.reading import ArticleFile
+from worker.errors import UserError
+from worker.evaluation.days import Day
+from worker.evaluation.gold import Gold, articles_of
+from worker.roles.batch import documents_by_stream
+from worker.settings import Settings
+from worker.text.analyser import Analyser
+
+
+class DayReader:
+    """Reads articles as `svodka cluster` does."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.analyser = Analyser(settings.text)
+        self._settings = settings.input
+        self._files: list[ArticleFile] = []
+
+    def read(self, path: Path, golds: Mapping[str, Gold]) -> Day:
+        file = ArticleFile(path, self._settings)
+        self._files.append(file)
+        day = Day(str(path), documents_by_stream(file, self.analyser, file.refuse), golds)
+        stubs = day.stubs()
+        for name, gold in golds.items():
+            if articles_of(gold).isdisjoint(stubs):
+                raise UserError(f"{name} labels none of the articles in {path}")
+        return day
+
+    def finish(self) -> None:
+        """Ends the command with the status that says so, if any line was refused."""
+        self.analyser.save_cache()
+        for file in self._files:
+            file.exit_if_refused()

@@ -1,0 +1,74 @@
+"""A file of articles made ready for any number of trials, and the golds that label it."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+
+from storage.records.articles import Document, Stub
+from storage.records.progress import Stream
+from worker.clustering.papers.methods import IndexedWindow, in_order_of_time
+from worker.evaluation.gold import Gold, Partition, articles_of
+from worker.settings.papers import PaperSettings
+from worker.text.analyser import Analyser
+from worker.text.concepts.lexicon import load_lexicon
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """One stream of a file."""
+
+    ids: Sequence[str]
+    indexed: IndexedWindow
+
+
+@dataclass(frozen=True, slots=True)
+class Day:
+    """Articles that are clustered together, and their golds by name."""
+
+    name: str
+    streams: Mapping[Stream, Sequence[Document]]
+    golds: Mapping[str, Gold]
+
+    def stubs(self) -> dict[str, Stub]:
+        return {document.stub.id: document.stub for documents in self.streams.values() for document in documents}
+
+    def windows(self, settings: PaperSettings, analyser: Analyser) -> list[Window]:
+        """The streams that have a labelled article, whole."""
+        labelled = set().union(*map(articles_of, self.golds.values()))
+        windows = []
+        for stream, unordered in self.streams.items():
+            documents = in_order_of_time(unordered)
+            ids = [document.stub.id for document in documents]
+            if not labelled.isdisjoint(ids):
+                lexicon = load_lexicon(stream.language, settings, analyser)
+                windows.append(Window(ids, IndexedWindow([d.analysis for d in documents], lexicon, settings)))
+        return windows
+
+    def halves(self) -> list["Day"]:
+        """The same articles twice, with the earlier and the later half of the labels."""
+        stubs = self.stubs()
+        labelled = set().union(*map(articles_of, self.golds.values())) & stubs.keys()
+        # The sort is stable, so articles with no dates keep the order of the file.
+        ordered = sorted(filter(labelled.__contains__, stubs), key=lambda id: stubs[id].published_at)
+        middle = len(ordered) // 2
+        return [
+            Day(
+                f"{self.name} ({half})",
+                self.streams,
+                {f"{name} ({half})": _part(gold, set(ids)) for name, gold in self.golds.items()},
+            )
+            for half, ids in (("earlier half", ordered[:middle]), ("later half", ordered[middle:]))
+        ]
+
+
+def cluster_windows(windows: Sequence[Window], method: str, settings: PaperSettings) -> dict[str, Hashable]:
+    return {
+        article: (number, label)
+        for number, window in enumerate(windows)
+        for article, label in zip(window.ids, window.indexed.cluster(method, settings).tolist(), strict=True)
+    }
+
+
+def _part(gold: Gold, articles: set[str]) -> Gold:
+    if isinstance(gold, Partition):
+        return gold.only(articles)
+    return tuple(pair for pair in gold if pair.a in articles)
