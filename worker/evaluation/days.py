@@ -43,20 +43,16 @@ class Day:
                 windows.append(Window(ids, IndexedWindow([d.analysis for d in documents], lexicon, settings)))
         return windows
 
-    def halves(self) -> list["Day"]:
-        """The same articles twice, with the earlier and the later half of the labels."""
+    def halves(self) -> list[dict[str, Gold]]:
+        """The golds of the earlier half of the labelled articles, and of the later."""
         stubs = self.stubs()
         labelled = set().union(*map(articles_of, self.golds.values())) & stubs.keys()
         # The sort is stable, so articles with no dates keep the order of the file.
         ordered = sorted(filter(labelled.__contains__, stubs), key=lambda id: stubs[id].published_at)
         middle = len(ordered) // 2
         return [
-            Day(
-                f"{self.name} ({half})",
-                self.streams,
-                {f"{name} ({half})": _part(gold, set(ids)) for name, gold in self.golds.items()},
-            )
-            for half, ids in (("earlier half", ordered[:middle]), ("later half", ordered[middle:]))
+            {f"{name} ({half} half)": _part(gold, set(ids)) for name, gold in self.golds.items()}
+            for half, ids in (("earlier", ordered[:middle]), ("later", ordered[middle:]))
         ]
 
 

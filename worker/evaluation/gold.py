@@ -29,7 +29,9 @@ class Partition:
         return self.events if level == "event" else self.stories
 
     def only(self, articles: Container[str]) -> "Partition":
-        return Partition(*({id: label for id, label in self.labels(level).items() if id in articles} for level in LEVELS))
+        return Partition(
+            *({id: label for id, label in self.labels(level).items() if id in articles} for level in LEVELS)
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +59,7 @@ def articles_of(gold: Gold) -> set[str]:
 def read_gold(path: Path, encoding: str | None = None) -> Gold:
     """Either kind of file. One bad line raises UserError, since a score over the rest would mislead."""
     rows = []
-    for row in read_rows(path, encoding, COLUMNS):
+    for row in read_rows(path, encoding, COLUMNS, ids=("id", "a", "b")):
         if isinstance(row, Refusal):
             raise UserError(f"{path}: {row}")
         rows.append(row)

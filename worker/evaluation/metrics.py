@@ -56,7 +56,9 @@ def score_partition(gold: Labels, found: Labels) -> Score:
     guessed = Counter(group_of(found, article) for article in gold)
     articles = max(len(gold), 1)
     return Score(
-        pairwise=Agreement.of_counts(pairs_within(cells.values()), pairs_within(guessed.values()), pairs_within(true.values())),
+        pairwise=Agreement.of_counts(
+            pairs_within(cells.values()), pairs_within(guessed.values()), pairs_within(true.values())
+        ),
         bcubed=Agreement(
             precision=sum(size * size / guessed[group] for (_, group), size in cells.items()) / articles,
             recall=sum(size * size / true[group] for (group, _), size in cells.items()) / articles,

@@ -41,7 +41,9 @@ def figure_lines(figures: Mapping[str, Figures]) -> Iterator[str]:
     return table_lines([["", *figures], *rows])
 
 
-def mistake_lines(gold: Partition, found: Partition, level: Level, stubs: Mapping[str, Stub], count: int) -> Iterator[str]:
+def mistake_lines(
+    gold: Partition, found: Partition, level: Level, stubs: Mapping[str, Stub], count: int
+) -> Iterator[str]:
     """Each part of a mistake is shown by its size and one headline, or an id if there are no `stubs`."""
     for kind, worst in (("merges", worst_merges), ("splits", worst_splits)):
         if mistakes := worst(gold.labels(level), found.labels(level), count):

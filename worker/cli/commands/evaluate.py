@@ -22,7 +22,8 @@ def evaluate(
         Path, typer.Argument(metavar="GOLD", help="Rows of id with event, story or both; or pairs: a, b, same.")
     ],
     found_file: Annotated[
-        Path, typer.Argument(metavar="ASSIGNMENTS", help="What cluster or replay wrote (`-` reads it), or a second gold.")
+        Path,
+        typer.Argument(metavar="ASSIGNMENTS", help="What cluster or replay wrote (`-` reads it), or a second gold."),
     ],
     articles_file: Annotated[
         Path | None,

@@ -1,0 +1,103 @@
+"""`svodka tune`: fits a method of the papers to labelled days."""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from worker.cli.options import Config, Encoding, Overrides, settings_from
+from worker.cli.progress import tracked
+from worker.errors import UserError
+
+if TYPE_CHECKING:
+    from worker.evaluation.gold import Gold, Level
+    from worker.evaluation.tuning import Scores
+
+commands = typer.Typer()
+
+
+@commands.command()
+def tune(
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="ARTICLES GOLD [ARTICLES GOLD]...",
+            help="A file of articles and its gold, for each day. Repeat ARTICLES for a day with several golds.",
+        ),
+    ],
+    method: Annotated[
+        str, typer.Option(help="agglomerative, kmedoids, kmeans, forel, dbscan or relevance.")
+    ] = "agglomerative",
+    output: Annotated[Path, typer.Option("--output", "-o", help="The settings file to write.")] = Path("tuned.toml"),
+    stories: Annotated[bool, typer.Option("--stories", help="Fit the gold's stories, not its events.")] = False,
+    encoding: Encoding = None,
+    config: Config = None,
+    overrides: Overrides = None,
+) -> None:
+    """Search a method's thresholds and index mix, and write the best as a settings file.
+
+    Each day is also scored with the settings that are best on the other days. A setting given with --set is not
+    searched.
+    """
+    import tomli_w
+
+    from worker.cli.days import DayReader
+    from worker.cli.reading import output_file
+    from worker.evaluation.grids import GRIDS, without
+    from worker.evaluation.tuning import try_all
+
+    if method not in GRIDS:
+        raise UserError(f"tune takes one of {', '.join(GRIDS)}; `svodka train` fits the default engine")
+    level: Level = "story" if stories else "event"
+    settings = settings_from(config, overrides, input__encoding=encoding)
+    golds = _golds_by_day(files, level, encoding)
+    # Appending finds a bad path now, and leaves an older file whole should the search fail.
+    with output_file(output, inputs=[*files, config], append=True):
+        pass
+
+    reader = DayReader(settings)
+    days = [reader.read(articles, named) for articles, named in golds.items()]
+    fixed = {override.partition("=")[0].strip().removeprefix("papers.") for override in overrides or ()}
+    trials = without(GRIDS[method], fixed)
+    scores = try_all(days, method, trials, settings.papers, reader.analyser, level, tracked)
+
+    papers = settings.papers.model_dump(exclude_defaults=True) | trials[scores.best()]
+    with output_file(output) as file:
+        assert file
+        tomli_w.dump({"pipeline": {"method": method}, "papers": papers}, file)
+    print(*_report(scores), sep="\n", file=sys.stderr if str(output) == "-" else sys.stdout)
+    print(f"Wrote {output}. To use it: svodka run --config {output}", file=sys.stderr)
+    reader.finish()
+
+
+def _golds_by_day(files: list[Path], level: "Level", encoding: str | None) -> dict[Path, dict[str, "Gold"]]:
+    from worker.evaluation.gold import levels_of, read_gold
+
+    if len(files) % 2:
+        raise UserError("tune takes files in twos: a file of articles, then its gold")
+    first_spelling: dict[Path, Path] = {}
+    golds: defaultdict[Path, dict[str, Gold]] = defaultdict(dict)
+    for articles, path in zip(files[::2], files[1::2], strict=True):
+        gold = read_gold(path, encoding)
+        if level not in levels_of(gold):
+            raise UserError(f"{path} has no {level} labels; {'add' if level == 'event' else 'drop'} --stories")
+        golds[first_spelling.setdefault(articles.resolve(), articles)][str(path)] = gold
+    return golds
+
+
+def _report(scores: "Scores") -> list[str]:
+    from worker.evaluation.report import table_lines
+    from worker.evaluation.tuning import describe
+
+    best, held_out = scores.best(), scores.held_out()
+    rows = [
+        [gold, f"{seen:.3f}", f"{unseen:.3f}", describe(scores.trials[trial])]
+        for gold, seen, unseen, trial in zip(
+            scores.golds, scores.f1[best], held_out, scores.best_without_each(), strict=True
+        )
+    ]
+    mean = ["mean", f"{scores.f1[best].mean():.3f}", f"{held_out.mean():.3f}", ""]
+    table = table_lines([["pairwise F1", "in sample", "left out", "best on the other days"], *rows, mean])
+    return [*table, f"Best of {len(scores.trials):,} trials on all days: {describe(scores.trials[best])}"]
