@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -21,14 +21,15 @@ from worker.text.words import Part, Word, term_of
 
 __all__ = ["ANALYSER_VERSION", "Analyser", "term_of"]
 
-ANALYSER_VERSION = 2
+ANALYSER_VERSION = 3
 """Rises whenever the same article would get another `Analysis`."""
 
 MOST_WORDS = 400
 TITLE_CHARACTERS = 400
 READ_CHARACTERS = 10_000
 DETECTED_CHARACTERS = 300
-BATCH_ARTICLES = 128
+NO_LIMIT = 1 << 31
+BATCH_CHARACTERS = 250_000
 """Small enough for a batch's arrays to stay in the processor's cache."""
 
 PARTS = tuple(Part)
@@ -44,16 +45,15 @@ class Analyser:
         self._readers: dict[str, Reader] = {}
         self._lock = threading.Lock()
 
-    def analyse(self, articles: Sequence[Article]) -> list[Analysis]:
-        """The first `MOST_WORDS` content words of each article, in the language that it names."""
+    def analyse(self, articles: Sequence[Article], *, whole: bool = False) -> list[Analysis]:
+        """The first `MOST_WORDS` content words of each article, or all of them, in the language that it names."""
         numbers_by_language = defaultdict(list)
         for number, article in enumerate(articles):
             numbers_by_language[article.language].append(number)
         analyses: dict[int, Analysis] = {}
         for language, numbers in numbers_by_language.items():
-            for first in range(0, len(numbers), BATCH_ARTICLES):
-                batch = numbers[first : first + BATCH_ARTICLES]
-                found = _analyse_batch(self._reader(language), [articles[number] for number in batch])
+            for batch in _batches(numbers, articles):
+                found = _analyse_batch(self._reader(language), [articles[number] for number in batch], whole)
                 analyses.update(zip(batch, found, strict=True))
         return [analyses[number] for number in range(len(articles))]
 
@@ -104,13 +104,23 @@ class Analyser:
             return self._readers[language.code]
 
 
-def _analyse_batch(reader: Reader, articles: Sequence[Article]) -> list[Analysis]:
-    limit = reader.language.analysed_characters
+def _batches(numbers: list[int], articles: Sequence[Article]) -> Iterator[list[int]]:
+    batch, characters = [], 0
+    for number in numbers:
+        batch.append(number)
+        characters += len(articles[number].title) + len(articles[number].text)
+        if characters >= BATCH_CHARACTERS or number == numbers[-1]:
+            yield batch
+            batch, characters = [], 0
+
+
+def _analyse_batch(reader: Reader, articles: Sequence[Article], whole: bool) -> list[Analysis]:
+    limit, most_words = (NO_LIMIT, NO_LIMIT) if whole else (reader.language.analysed_characters, MOST_WORDS)
     pieces = []
     for article in articles:
         pieces += (_beginning(article.title, TITLE_CHARACTERS), _beginning(article.text, limit))
     reading, bounds = reader.read(pieces, overlapping=True)
-    terms, families, marks, ends = keep_content(reading.rows, bounds, MOST_WORDS)
+    terms, families, marks, ends = keep_content(reading.rows, bounds, most_words)
     spans = map(slice, [0, *ends.tolist()], ends.tolist())
     return [Analysis(ANALYSER_VERSION, terms[s].tobytes(), families[s].tobytes(), marks[s].tobytes()) for s in spans]
 

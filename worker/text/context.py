@@ -60,7 +60,9 @@ def mark_context(
             if rows[at, PART] <= LAST_CONTENT:
                 marks, waiting = marks | waiting, 0
             if marks & NUMBER:
-                before = at - 2 if rows[at - 1, TERM] == FULL_STOP and not layout[at] else at - 1  # Nov. 18
+                before = (
+                    at - 2 if rows[at - 1, TERM] == FULL_STOP and not layout[at] & SENTENCE_START else at - 1
+                )  # Nov. 18
                 after_month = before >= first and rows[before, TRAITS] & MONTH
                 if after_month or (at + 1 < end and rows[at + 1, TRAITS] & MONTH):
                     marks |= DATE

@@ -64,7 +64,7 @@ def _mark_quoted(codes: NDArray[np.uint32], tokens: Tokens, first: int, end: int
         if tokens.shapes[at] & IS_WORD:
             marks[at] |= QUOTED if depth else 0
             continue
-        sign = int(codes[tokens.starts[at]])
+        sign, earlier_depth = int(codes[tokens.starts[at]]), depth
         if sign == STRAIGHT_QUOTE:
             touches_next = at + 1 < end and tokens.shapes[at + 1] & (IS_WORD | AFTER_SPACE) == IS_WORD
             opens = touches_next and (depth == 0 or tokens.shapes[at] & AFTER_SPACE != 0)
@@ -76,6 +76,7 @@ def _mark_quoted(codes: NDArray[np.uint32], tokens: Tokens, first: int, end: int
         elif sign in DASHES and at - first > 1 and codes[tokens.starts[at - 1]] == COMMA:
             # Russian closes nested quotations with one mark: «Это «Газпром», — сказал он.
             depth = 0 if codes[tokens.starts[at - 2]] in CLOSERS else depth
+        marks[at] |= QUOTED if depth and earlier_depth else 0
 
 
 @njit(cache=True, nogil=True)

@@ -2,21 +2,25 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from worker.text.context import LAST_CONTENT, SENTENCE_START
+from worker.text.context import CAPITALISED, LAST_CONTENT, SENTENCE_START
 from worker.text.forms import FAMILY, LEMMA_START, MARKS, PART, TERM
-from worker.text.languages.language import Language
+from worker.text.name_tagger import label_names
 from worker.text.tokens import Tokens
+
+if TYPE_CHECKING:
+    from worker.text.languages.language import Language
 
 
 @dataclass(frozen=True)
 class Reading:
     """Each array has an item for each token, punctuation included. Offsets are into `text`."""
 
-    language: Language
+    language: "Language"
     text: str
     """The title, a line break and the body."""
     body_start: int
@@ -69,9 +73,24 @@ class Reading:
         bounds = np.array(self.sentence_bounds)
         return list(zip(self.starts[bounds[:-1]].tolist(), self.ends[bounds[1:] - 1].tolist(), strict=True))
 
+    @cached_property
+    def name_labels(self) -> NDArray[np.uint8]:
+        return label_names(self.language.code, self.codes, self.tokens, self.layout, self.rows)
+
     def written(self, first: int, end: int) -> str:
         """The text of a run of tokens."""
         return self.text[self.tokens.starts.item(first) : self.tokens.ends.item(end - 1)]
+
+    def without_needless_capitals(self, first: int, end: int) -> str:
+        """The same, in lower case if only its place in a sentence or a headline gave it capitals."""
+        text = self.written(first, end)
+        if text.islower():
+            return text
+        pieces, done = [], self.tokens.starts.item(first)
+        for stop, marks in zip(self.ends[first:end].tolist(), self.marks[first:end].tolist(), strict=True):
+            pieces.append(self.text[done:stop] if marks & CAPITALISED else self.text[done:stop].lower())
+            done = stop
+        return "".join(pieces)
 
     def lemmas(self, chosen: slice | NDArray[np.bool_]) -> list[str]:
         spellings = self.spellings

@@ -43,6 +43,7 @@ class Chinese(Language):
 
     has_decimal_comma = False
     analysed_characters = 1200
+    phrase_pattern = "[anv]{0,3}[nv]"
     separator = ""
 
     def word_widths(self, text: str, codes: NDArray[np.uint32], overlapping: bool) -> NDArray[np.uint8]:

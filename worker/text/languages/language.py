@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from storage.records.analysis import Mark
 from worker.text.forms import Form
 from worker.text.languages.lists import lines_of, load_lexicon, load_lists
+from worker.text.reading import Reading
 from worker.text.tokens import NO_WIDTHS, code_points, split_tokens
 from worker.text.words import Part, Trait, term_of
 
@@ -56,7 +57,10 @@ class Language:
     joins_hyphens = False
     has_decimal_comma = True
     capitalises_adjectives = False
+    declines = False
     analysed_characters = 3000
+    phrase_pattern = "[an]{0,2}n"
+    """The parts of speech of a key phrase, in the symbols of `phrase_candidates`."""
     separator = " "
     """What stands between the words of a phrase."""
 
@@ -85,6 +89,18 @@ class Language:
     def word_widths(self, text: str, codes: NDArray[np.uint32], overlapping: bool) -> NDArray[np.uint8]:
         """Where the words of an unspaced script are, for `split_tokens`."""
         return NO_WIDTHS
+
+    def phrase_form(self, reading: Reading, first: int, end: int) -> str:
+        """The dictionary form of a run of tokens that is a noun phrase."""
+        return reading.without_needless_capitals(first, end)
+
+    def name_form(self, reading: Reading, first: int, end: int) -> str:
+        """The dictionary form of the name of a place or an organisation."""
+        return reading.written(first, end)
+
+    def person_forms(self, reading: Reading, first: int, end: int) -> list[tuple[float, str]]:
+        """A score and a dictionary form for a person's name; if sex matters, a man's and then a woman's."""
+        return [(0.0, reading.written(first, end))]
 
     def describe(self, written: str, explained: bool) -> Form:
         """Describe a token. `explained` says that its position accounts for its capital."""

@@ -1,8 +1,10 @@
 """Russian: lemmas from pymorphy3's dictionary, and families from stripping the suffixes that derive words."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
+from storage.records.analysis import Mark
+from worker.text.forms import GRAMMAR, MARKS, PART, TERM, TRAITS
 from worker.text.languages.language import (
     ADJECTIVE,
     CAPITAL,
@@ -14,6 +16,9 @@ from worker.text.languages.language import (
     PARTICIPLE,
     PERSON,
     PLACE,
+    PREPOSITION,
+    PRONOUN,
+    PUNCTUATION,
     UNKNOWN,
     UNLISTED,
     UPPER,
@@ -22,7 +27,21 @@ from worker.text.languages.language import (
     Language,
 )
 from worker.text.languages.lists import load_lexicon
-from worker.text.languages.russian_morphology import ANY, Parse, lemma_of, morphology
+from worker.text.languages.russian_morphology import (
+    ACCUSATIVE,
+    ANY,
+    DATIVE,
+    GENITIVE,
+    INSTRUMENTAL,
+    LOCATIVE,
+    NOMINATIVE,
+    Parse,
+    lemma_of,
+    morphology,
+)
+from worker.text.languages.russian_nominative import person_forms, phrase_form
+from worker.text.reading import Reading
+from worker.text.words import Trait, term_of
 
 CASE_ENDING = re.compile(r"(?<=...)(?:(?<=[ое]в|[иы]н)(?:ым|ых|ыми)|[ая]ми|[ое]м|[ое]й|и[яиюей]|ией|ием|[аяуюыеиьй])$")
 ADJECTIVE_ENDING = re.compile(r"(?<=..[сц]к)(?:и[йемх]|ими|о[йем]|ого|ому|ая|ую)$")
@@ -47,11 +66,34 @@ DERIVING = re.compile(
 FORMER = ("экс-", "вице-")
 ALTERNATIONS = {"вл": "в", "пл": "п", "бл": "б", "мл": "м", "жд": "д"}
 
+SENTENCE_START, QUOTED, SPEECH = Mark.SENTENCE_START.value, Mark.QUOTED.value, Mark.SPEECH.value
+REMEMBERED_FORMS = 50_000
+GOVERNED = {
+    term_of(preposition): cases
+    for prepositions, cases in (
+        ("в на о при", LOCATIVE | ACCUSATIVE),
+        ("к по благодаря согласно вопреки", DATIVE),
+        ("про через сквозь", ACCUSATIVE),
+        ("за под", ACCUSATIVE | INSTRUMENTAL),
+        ("над перед между", INSTRUMENTAL),
+        ("с", INSTRUMENTAL | GENITIVE),
+    )
+    for preposition in prepositions.split()
+}
+"""The cases that a preposition takes. Those not listed take the genitive."""
+
 
 class Russian(Language):
     """A surname has one lemma for both sexes, because Иванова alone may be either."""
 
     joins_hyphens = True
+    declines = True
+    phrase_pattern = "a{0,2}n|a?n(a?n){1,2}"
+
+    def __init__(self, code: str) -> None:
+        super().__init__(code)
+        self._phrase_form = lru_cache(REMEMBERED_FORMS)(partial(phrase_form, is_name=self._is_name))
+        self._person_forms = lru_cache(REMEMBERED_FORMS)(partial(person_forms, is_name=self._is_name))
 
     def look_up(self, word: str, case: int) -> Entry:
         kind = self.known_name(word, case)
@@ -82,6 +124,21 @@ class Russian(Language):
         suffix = DERIVING.match(lemma[::-1])
         stem = lemma[: -suffix.end()].removesuffix("ь") if suffix else lemma
         return stem[:-2] + ALTERNATIONS[stem[-2:]] if len(stem) > 4 and stem[-2:] in ALTERNATIONS else stem
+
+    def phrase_form(self, reading: Reading, first: int, end: int) -> str:
+        return self._phrase_form(reading.without_needless_capitals(first, end), _expected_grammar(reading, first, end))
+
+    def name_form(self, reading: Reading, first: int, end: int) -> str:
+        # A title in quotation marks is seldom declined if it could be the nominative: «Известия».
+        is_title = reading.layout.item(first) & QUOTED and not reading.layout.item(first - 1) & QUOTED
+        hint = NOMINATIVE if is_title else _expected_grammar(reading, first, end)
+        return self._phrase_form(reading.written(first, end), hint)
+
+    def person_forms(self, reading: Reading, first: int, end: int) -> list[tuple[float, str]]:
+        return self._person_forms(reading.written(first, end), _expected_grammar(reading, first, end))
+
+    def _is_name(self, word: str) -> bool:
+        return self.known_name(word, CAPITAL) is not None
 
     def _likeliest(self, word: str, parses: list[Parse], capitalised: bool, kind: int | None) -> Parse:
         if kind or capitalised:
@@ -122,3 +179,21 @@ class Russian(Language):
     @cached_property
     def _place_adjectives(self) -> dict[str, str]:
         return load_lexicon(self.code, "adjectives")
+
+
+def _expected_grammar(reading: Reading, first: int, end: int) -> int:
+    """The grammar bits that the words on either side suggest for a noun phrase."""
+    rows = reading.rows
+    opens = not first or reading.layout.item(first) & SENTENCE_START
+    before = PUNCTUATION if opens else rows.item(first - 1, PART)
+    if before == PREPOSITION:
+        return GOVERNED.get(rows.item(first - 1, TERM), GENITIVE)
+    if before in (ADJECTIVE, PARTICIPLE, PRONOUN) and rows.item(first - 1, GRAMMAR) & rows.item(first, GRAMMAR):
+        return rows.item(first - 1, GRAMMAR)
+    if before == VERB and rows.item(first - 1, MARKS) & SPEECH:
+        return rows.item(first - 1, GRAMMAR)
+    if before <= NAME:  # a title agrees with the name after it, unless that names its owner
+        return rows.item(first - 1, GRAMMAR) if rows.item(first - 1, TRAITS) & Trait.ANIMATE.value else GENITIVE
+    if end < len(rows) and rows.item(end, PART) == VERB and rows.item(end, GRAMMAR):
+        return rows.item(end, GRAMMAR)
+    return ACCUSATIVE if before == VERB else NOMINATIVE if opens else 0

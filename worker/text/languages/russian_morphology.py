@@ -94,10 +94,14 @@ class Morphology:
         if slot.grammar & grammar:
             return spelled
         lexical = _lexical_part(slot.tag)
-        for other in self._paradigm(slot.paradigm):
-            if other.grammar & grammar and other.prefix == slot.prefix and _lexical_part(other.tag) == lexical:
-                return spelled.removesuffix(slot.ending) + other.ending
-        return spelled
+        endings = [
+            other.ending
+            for other in self._paradigm(slot.paradigm)
+            if other.grammar & grammar and other.prefix == slot.prefix and _lexical_part(other.tag) == lexical
+        ]
+        # One paradigm may hold several words: высшего is from высший, not from высочайший.
+        ending = max(endings, key=lambda other: other[:-2] == slot.ending[: len(other[:-2])], default=slot.ending)
+        return spelled.removesuffix(slot.ending) + ending
 
     def _read_paradigm(self, paradigm: int) -> list[Slot]:
         return [self._slot((paradigm, index)) for index in range(len(self._dictionary.paradigms[paradigm]) // 3)]

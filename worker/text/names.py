@@ -1,0 +1,96 @@
+"""People, places and organisations, each mention with its dictionary form and a key that its variants share."""
+
+from collections import defaultdict
+
+from msgspec import Struct
+
+from storage.records.analysis import Mark
+from worker.text.context import LAST_CONTENT
+from worker.text.forms import FAMILY, PART, TERM, TRAITS
+from worker.text.languages.language import UNLISTED, normalised
+from worker.text.name_tagger import GIVEN_NAME, NAME_KINDS, name_spans
+from worker.text.reading import Reading
+from worker.text.words import term_of
+
+LONGEST_NAME = 12
+BRACKET = term_of("(")
+QUOTE_PAIRS = ("«»", "“”", "《》")
+
+
+class Name(Struct, frozen=True, gc=False):
+    """One mention: `reading.text[start:end]`."""
+
+    start: int
+    end: int
+    kind: Mark
+    key: str
+    """The same for Путин and Владимира Путина, and for Россия and РФ."""
+    text: str
+    """The dictionary form of this mention."""
+    feminine: bool | None = None
+    """For a person, where the language shows it."""
+
+
+def find_names(reading: Reading) -> list[Name]:
+    """Every mention of a name, in order. Empty for a language that has no tagger."""
+    names: list[Name] = []
+    people: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
+    for first, end, number in name_spans(reading.name_labels).tolist():
+        rows = reading.rows[first:end].tolist()
+        rows = rows[: next((at for at, row in enumerate(rows) if row[TERM] == BRACKET), None)]
+        content = [at for at, row in enumerate(rows) if row[PART] <= LAST_CONTENT]
+        if not content or len(rows) > LONGEST_NAME:
+            continue
+        if NAME_KINDS[number] is Mark.PERSON:
+            traits = [rows[at][TRAITS] & (GIVEN_NAME | UNLISTED) for at in content[:2]]
+            surname = content[0] if traits == [0, GIVEN_NAME] else content[-1]  # Иванов Петр Ильич
+            last = first + content[-1] + 1 if reading.language.separator else end
+            people[rows[surname][TERM]].append((first, last, first + surname))
+        else:
+            key = " ".join(map(str, (number, *dict.fromkeys(rows[at][FAMILY] for at in content))))
+            names.append(_thing(reading, first, end, first + content[0], first + content[-1] + 1, number, key))
+    for mentions in people.values():
+        names += _person(reading, mentions)
+    names.sort(key=lambda name: name.start)
+    return names
+
+
+def dictionary_form(reading: Reading, first: int, end: int) -> str:
+    """The dictionary form of a run of tokens: a name, or a noun phrase."""
+    label = reading.name_labels.item(first)
+    if label == 1:
+        return max(reading.language.person_forms(reading, first, end), key=lambda choice: choice[0])[1]
+    if not label:
+        return reading.language.phrase_form(reading, first, end)
+    text = reading.language.name_form(reading, first, end)
+    for opening, closing in QUOTE_PAIRS:
+        if opening in text:
+            text += closing * (text.count(opening) - text.count(closing))
+    return text + '"' * (text.count('"') % 2)
+
+
+def _thing(reading: Reading, first: int, end: int, first_word: int, end_word: int, number: int, key: str) -> Name:
+    """A place or an organisation, without a leading article or a trailing possessive."""
+    if reading.language.separator:
+        first, end = first_word if reading.written(first, first + 1) in ("the", "The", "«", '"') else first, end_word
+    text = dictionary_form(reading, first, end)
+    return Name(reading.starts.item(first), reading.ends.item(end - 1), NAME_KINDS[number], key, text)
+
+
+def _person(reading: Reading, mentions: list[tuple[int, int, int]]) -> list[Name]:
+    """Mentions of one surname. Together they tell whether Иванова is a woman, or a man in the genitive."""
+    language = reading.language
+    forms = [language.person_forms(reading, first, end) for first, end, _ in mentions]
+    leaning = sum(choices[-1][0] - choices[0][0] for choices in forms)
+    names = []
+    for (first, end, surname), choices in zip(mentions, forms, strict=True):
+        # A mention that is sure of itself stands: a wife and a husband share an article.
+        own = choices[-1][0] - choices[0][0]
+        feminine = (own if abs(own) > 2 else leaning) > 0
+        text = choices[-1 if feminine else 0][1]
+        words = text.split() if language.separator else [text]
+        from_end = min(end - surname, len(words))
+        key = normalised(words[-from_end].rpartition(".")[2])
+        sex = feminine if abs(own) > 2 or abs(leaning) > 0.5 else None
+        names.append(Name(reading.starts.item(first), reading.ends.item(end - 1), Mark.PERSON, key, text, sex))
+    return names
