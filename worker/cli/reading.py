@@ -12,7 +12,7 @@ import typer
 from storage.records.articles import Article, Retraction
 from worker.cli.options import SOME_REFUSED
 from worker.cli.progress import tracked
-from worker.clustering.methods import Assignment
+from worker.clustering.contracts import Assignment
 from worker.errors import UserError
 from worker.settings.input import InputSettings
 from worker.transport.files import read_articles

@@ -6,12 +6,20 @@ what Redis holds, and `restore` refills it.
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from storage.records.articles import Document
 
 Groups = list[list[str]]
 """Whole groups of member ids. A member that no group names stays where it was."""
+
+
+class Assignment(NamedTuple):
+    """Where an article ended up."""
+
+    id: str
+    event: str
+    story: str
 
 
 class Grouper(Protocol):

@@ -1,10 +1,9 @@
 """Picks the clustering that the settings name, and runs it on a whole file at once."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from storage.records.articles import Document
-from worker.clustering.contracts import Grouper, Linker
+from worker.clustering.contracts import Assignment, Grouper, Linker
 from worker.clustering.stories import StoryLinker
 from worker.settings import Settings
 
@@ -21,14 +20,6 @@ def make_grouper(language: str, settings: Settings) -> Grouper:
 
 def make_linker(language: str, settings: Settings) -> Linker:
     return StoryLinker(language, settings.stories)
-
-
-class Assignment(NamedTuple):
-    """Where an article ended up."""
-
-    id: str
-    event: str
-    story: str
 
 
 def cluster_documents(documents: Sequence[Document], language: str, settings: Settings) -> Iterator[Assignment]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from worker.clustering.methods import Assignment
+from worker.clustering.contracts import Assignment
 
 
 class _Membership(msgspec.Struct, frozen=True, gc=False):

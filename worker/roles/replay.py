@@ -61,6 +61,10 @@ class Replay:
                 count += len(batch)
             self.pass_and_publish(tick)
             yield count
+        self.release()
+
+    def release(self) -> None:
+        """Leave the store to a daemon."""
         for stream_pass in self._passes.values():
             stream_pass.lease.release()
 

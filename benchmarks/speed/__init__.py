@@ -1,0 +1,1 @@
+"""The timings of docs/speed.md: `python -m benchmarks.speed DATA TOOLS`."""

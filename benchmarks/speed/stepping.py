@@ -1,0 +1,33 @@
+"""The pipeline inside this process, so that single passes can be timed."""
+
+import time
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from storage.records.articles import Article
+from storage.store import Store
+from worker.roles.publish import FileSink
+from worker.roles.replay import Replay
+from worker.settings import Settings
+from worker.text.analyser import Analyser
+from worker.transport.decoding import Decoder
+
+
+class Stepper:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._decoder = Decoder(settings.input)
+        self.replay = Replay(store, settings, Analyser(settings.text), FileSink(None), on_refusal=print)
+
+    def decoded(self, lines: Iterable[bytes]) -> Iterator[Article]:
+        return (self._decoder.decode(line, 0.0) for line in lines)
+
+    def pass_over(self, articles: list[Article]) -> float:
+        """The seconds of one pass over these arrivals, with the emptying of the outbox."""
+        tick = articles[-1].published_at
+        self.replay.ingest(articles, tick)
+        started = time.perf_counter()
+        self.replay.pass_and_publish(tick)
+        return time.perf_counter() - started
+
+    def passes(self, articles: Iterable[Article], every: float) -> list[float]:
+        return [self.pass_over(list(some)) for _, some in groupby(articles, lambda a: a.published_at // every)]

@@ -1,0 +1,40 @@
+"""The reference part of docs/settings.md, from the settings themselves: `python -m worker.settings.reference`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic.fields import FieldInfo
+
+from worker.settings import Settings
+from worker.settings.section import SECONDS_IN, parse_duration
+
+MARKER = "<!-- What follows is generated: python -m worker.settings.reference docs/settings.md -->\n"
+
+
+def reference() -> str:
+    return "\n".join(_lines()) + "\n"
+
+
+def _lines() -> Iterator[str]:
+    for name, section in Settings.model_construct():
+        yield from ("", f"## `[{name}]`", "", str(section.__doc__).splitlines()[0], "")
+        yield from ("| Setting | Default | Meaning |", "| --- | --- | --- |")
+        for setting, field in type(section).model_fields.items():
+            meaning = " ".join((field.description or "").split()).replace("|", "\\|")
+            yield f"| `{setting}` | {_shown(section.model_dump(mode='json')[setting], field)} | {meaning} |"
+
+
+def _shown(value: object, field: FieldInfo) -> str:
+    if value in (None, [], {}):
+        return ""
+    if isinstance(value, float) and any(getattr(rule, "func", None) is parse_duration for rule in field.metadata):
+        unit = next(unit for unit in ("d", "h", "m", "s", "ms") if (value / SECONDS_IN[unit]).is_integer())
+        value = f"{value / SECONDS_IN[unit]:.0f}{unit}"
+    return f"`{json.dumps(value, ensure_ascii=False)}`"
+
+
+if __name__ == "__main__":
+    page = Path(sys.argv[1])
+    page.write_text(page.read_text("utf-8").partition(MARKER)[0] + MARKER + reference(), "utf-8")
