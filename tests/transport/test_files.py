@@ -115,6 +115,16 @@ def test_a_lost_quote_costs_one_row(read):
     assert outline(read(content)) == [(2, "bad_row"), "2", "3", (6, "bad_row"), (7, "bad_row"), "6"]
 
 
+def test_a_lost_quote_in_a_large_file_costs_one_row_too(read):
+    rows = "".join(f"{number},{'x' * 10_000}\n" for number in range(150))
+    assert outline(read(f'id,text\nbad,"open\n{rows}')) == [(2, "bad_row"), *map(str, range(150))]
+
+
+def test_a_file_of_lost_quotes_is_refused_as_a_whole(read):
+    with pytest.raises(UserError, match="quotes are broken throughout"):
+        read("id,text\n" + 'a","b\n' * 100_000)
+
+
 def test_tsv_need_not_quote_its_quotes(read):
     assert [item.title for item in read('id\ttitle\n1\t"Маяк" выиграл\n2\tx\n')] == ['"Маяк" выиграл', "x"]
 

@@ -43,3 +43,8 @@ def test_other_brackets_and_ampersands_stay(text):
 @pytest.mark.parametrize("opening", ["<!--", "<script>", "<![CDATA[", '<a x="', "<a '", "<", "&a", "<!doctype"])
 def test_a_megabyte_of_openings_that_never_close_does_not_hang(opening):
     assert plain_text(opening * (MAX_BYTES // len(opening)) + "end").endswith("end")
+
+
+@pytest.mark.timeout(20)
+def test_a_megabyte_of_accents_on_one_letter_does_not_hang():
+    assert plain_text("a" + "\u0301" * 240_000 + "\u0316" * 240_000) == "a"

@@ -27,6 +27,7 @@ _ODD_SPACE = re.compile("[\t\xa0\u2000-\u200a\u202f\u205f]")
 _INVISIBLE = re.compile(
     "[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
 )
+_PILE_OF_SIGNS = re.compile(r"[^\w\s\0-\x7f]{31,}")
 _BLOCK_END = "\0"
 
 
@@ -37,7 +38,7 @@ def plain_text(text: str) -> str:
         text = _without_tags(text)
     if "&" in text:
         text = visible(_ENTITY.sub(_character, text))
-    return unicodedata.normalize("NFC", text.strip())
+    return _composed(text).strip()
 
 
 def plain_line(text: str) -> str:
@@ -55,6 +56,17 @@ def visible(text: str) -> str:
 def as_markup(text: str) -> str:
     """What `plain_text` turns back into this plain text."""
     return text if plain_text(text) == text else html.escape(text, quote=False)
+
+
+def _composed(text: str) -> str:
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    # Normalising sorts the accents on a letter in quadratic time, and no language piles up this many.
+    return unicodedata.normalize("NFC", _PILE_OF_SIGNS.sub(_without_accents, text))
+
+
+def _without_accents(match: re.Match[str]) -> str:
+    return "".join(sign for sign in match[0] if not unicodedata.category(sign).startswith("M"))
 
 
 def _without_tags(text: str) -> str:

@@ -12,6 +12,8 @@ from worker.transport.refusals import MAX_BYTES, Refusal, RefusedError, quoted, 
 SEPARATORS = ",\t;|"
 MAX_LINES_ABOVE_HEADER = 50
 
+_MAX_HANDED_BACK = 1_000_000
+"""In lines, a long one counting for more. Without a bound, a file of lost quotes would take quadratic time."""
 _RULE = re.compile(r"[\s=_:+-]*")
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
@@ -39,7 +41,7 @@ class _Lines:
     def __init__(self, first: Iterable[tuple[int, bytes]], rest: Iterator[tuple[int, bytes]]) -> None:
         self._waiting, self._rest = deque(first), rest
         self.taken: list[tuple[int, bytes]] = []
-        self._size = 0
+        self._size = self._handed_back = 0
 
     def __iter__(self) -> "_Lines":
         return self
@@ -48,8 +50,10 @@ class _Lines:
         self.taken.append(self._waiting.popleft() if self._waiting else next(self._rest))
         line = self.taken[-1][1]
         self._size += len(line)
-        if self._size > MAX_BYTES:
+        if len(line) > MAX_BYTES:
             raise too_large()
+        if self._size > MAX_BYTES:
+            raise csv.Error("the quote is still open")
         return line.decode(errors="surrogateescape")
 
     def start_row(self) -> None:
@@ -57,6 +61,9 @@ class _Lines:
 
     def keep_only_first(self) -> None:
         self._waiting.extendleft(reversed(self.taken[1:]))
+        self._handed_back += len(self.taken) - 1 + self._size // 100
+        if self._handed_back > _MAX_HANDED_BACK:
+            raise UnreadableError(f"its quotes are broken throughout, as at line {self.taken[0][0]}")
         del self.taken[1:]
 
 
@@ -88,7 +95,7 @@ def _next_cells(lines: _Lines, separator: str, width: int) -> list[str] | None:
     cells = line.rstrip("\r\n").split(separator)
     if separator == "\t" and len(cells) == width:
         return cells
-    raise RefusedError("bad_row", "a quote is not closed, or one inside a quoted cell is not doubled")
+    raise RefusedError("bad_row", "a quote is not closed within the size limit, or one inside a cell is not doubled")
 
 
 def _check(cells: list[str], width: int, lines: _Lines) -> None:
@@ -98,7 +105,8 @@ def _check(cells: list[str], width: int, lines: _Lines) -> None:
     except UnicodeDecodeError:
         raise RefusedError("bad_encoding", "the text is not UTF-8") from None
     if len(cells) < width or any(map(str.strip, cells[width:])):
-        raise RefusedError("bad_row", f"the row has {len(cells)} cells, but the header has {width}")
+        span = f", whose quotes run to line {lines.taken[-1][0]}," if len(lines.taken) > 1 else ""
+        raise RefusedError("bad_row", f"the header has {width} cells, but the row{span} has {len(cells)}")
 
 
 def _find_header(lines: list[bytes], names: Mapping[str, str]) -> tuple[int, str, list[str]]:
