@@ -17,6 +17,7 @@ from worker.similarity.papers.rows import (
     unit_rows,
     values_at,
     with_values,
+    without_zeros,
 )
 from worker.text.concepts.lexicon import Lexicon
 
@@ -62,8 +63,7 @@ def related_counts(counts: csr_matrix, frequent: csr_matrix, relations: Relation
     candidate = row_numbers(offered)
     overlap = np.bincount(candidate, values_at(counts, articles[candidate], offered.indices) > 0, candidates.nnz)
 
-    passing = with_values(candidates, np.where(overlap > shared_words, overlap, 0))
-    passing.eliminate_zeros()
+    passing = without_zeros(candidates, overlap * (overlap > shared_words))
     expanded = row_numbers(frequent)[np.diff(passing.indptr) > 0]
     shape = (counts.shape[0], relations.related.shape[0])
     chosen = csr_matrix((np.ones(len(expanded), np.float32), (expanded, best_columns(passing))), shape=shape)
@@ -85,9 +85,7 @@ def learned_relations(counts: csr_matrix, words: NDArray[np.integer], count: int
 
     Two words go together as the cosine of their sets of articles. A word of only one article relates to none.
     """
-    present = with_values(counts, article_counts(counts) > 1).T.tocsr()
-    present.eliminate_zeros()
-    articles_of_word = unit_rows(present)
+    articles_of_word = unit_rows(without_zeros(counts, article_counts(counts) > 1).T.tocsr())
     found = nearest(articles_of_word[words], articles_of_word, count + 1)
     found = found.where(words[found.left] != found.right)
     size = counts.shape[1]

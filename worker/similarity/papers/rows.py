@@ -12,8 +12,15 @@ def row_numbers(matrix: csr_matrix) -> Indices:
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
 
 
-def with_values(matrix: csr_matrix, values: NDArray[np.number]) -> csr_matrix:
+def with_values(matrix: csr_matrix, values: NDArray[np.number] | NDArray[np.bool_]) -> csr_matrix:
     return csr_matrix((values.astype(np.float32), matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def without_zeros(matrix: csr_matrix, values: NDArray[np.number] | NDArray[np.bool_]) -> csr_matrix:
+    """As `with_values`, but a zero is not stored."""
+    copy = with_values(matrix, values).copy()
+    copy.eliminate_zeros()
+    return copy
 
 
 def values_at(matrix: csr_matrix, rows: NDArray[np.integer], columns: NDArray[np.integer]) -> Floats:
