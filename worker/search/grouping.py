@@ -52,13 +52,13 @@ class Recipe:
     """The paper's parameters, as tuned for snippets, which are a tenth as long as its pages."""
 
     clustered: int = 100
-    lone_word_factor: float = 0.3
+    lone_word_factor: float = 0.6
     """Multiplies the weight of a word that only one result has: it can join nothing, and only thins the rest."""
-    related_share: float = 0.2
+    related_share: float = 0.1
     expanded_share: float = 0.3
     learned_words: int = 10
     shared_words: int = 3
-    entropy_balance: float = 1.5
+    entropy_balance: float = 1.4
 
 
 TUNED = Recipe()
@@ -79,7 +79,9 @@ def group_results(
     groups = []
     for members in members_of(relevance(space, LEAST_RELEVANCE, recipe.entropy_balance)):
         if len(members) > 1:
-            readings = [analyser.read(articles[n].title, articles[n].text, language) for n in members[:LABELLING_RESULTS]]
+            readings = [
+                analyser.read(articles[n].title, articles[n].text, language) for n in members[:LABELLING_RESULTS]
+            ]
             if phrases := key_phrases(readings, PHRASES, exclude=query_terms):
                 groups.append((phrases, members))
 
