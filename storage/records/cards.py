@@ -1,6 +1,7 @@
 """What a reader sees of an event or story. These fields go downstream under these names."""
 
 from datetime import datetime
+from typing import Literal
 
 from msgspec import Struct
 
@@ -15,6 +16,12 @@ class Excerpt(Struct, frozen=True, gc=False):
 
     text: str
     article_id: str
+
+
+class Actor(Excerpt, frozen=True, gc=False):
+    """A person or an organisation, in the dictionary form."""
+
+    kind: Literal["person", "organisation"] = "person"
 
 
 class Quote(Struct, frozen=True, gc=False):
@@ -37,6 +44,15 @@ class RankedArticle(Struct, frozen=True, gc=False):
     closeness: float = 1.0
     adds_news: bool = False
     reprint_ids: tuple[str, ...] = ()
+    """Its earliest reprints. `EventCard.originals` names them all."""
+
+
+class Voice(Struct, frozen=True, gc=False, array_like=True):
+    """When a source first reported an event, in Unix seconds, and whether in words of its own."""
+
+    source: str
+    at: int
+    independent: bool
 
 
 class TimelineEntry(Struct, frozen=True, gc=False):
@@ -46,6 +62,7 @@ class TimelineEntry(Struct, frozen=True, gc=False):
     headline: str
     first_published_at: datetime
     article_count: int
+    headline_article_id: str | None = None
 
 
 class Card(Struct, frozen=True, gc=False, kw_only=True):
@@ -61,7 +78,7 @@ class Card(Struct, frozen=True, gc=False, kw_only=True):
     summary: tuple[Excerpt, ...] = ()
     quotes: tuple[Quote, ...] = ()
     key_phrases: tuple[Excerpt, ...] = ()
-    actors: tuple[Excerpt, ...] = ()
+    actors: tuple[Actor, ...] = ()
     places: tuple[Excerpt, ...] = ()
     rubric: str = "other"
     importance: float = 0.0
@@ -76,7 +93,16 @@ class EventCard(Card, frozen=True, gc=False, kw_only=True):
     article_ids: tuple[str, ...] = ()
     """All its articles, best first."""
     articles: tuple[RankedArticle, ...] = ()
+    """The first of `article_ids`, without reprints."""
     reprint_count: int = 0
+    closeness: tuple[float, ...] = ()
+    """For each of `article_ids`, its cosine with the event's centre."""
+    originals: tuple[int, ...] = ()
+    """For each of `article_ids`, the position there of the article that it reprints, or its own."""
+    cited_source: Excerpt | None = None
+    """The outlet that the articles credit with the news, which need not be in the feed."""
+    voices: tuple[Voice, ...] = ()
+    """Up to 200 sources, from which the story's counts and heat are made."""
 
 
 class StoryCard(Card, frozen=True, gc=False, kw_only=True):
@@ -85,4 +111,7 @@ class StoryCard(Card, frozen=True, gc=False, kw_only=True):
     event_ids: tuple[str, ...] = ()
     """All its events, in order of time."""
     timeline: tuple[TimelineEntry, ...] = ()
+    """Up to 100 of its events, in order of time."""
+    lead_event_id: str | None = None
+    """The event that lends the headline."""
     article_count: int = 0

@@ -1,13 +1,17 @@
 """The front page: which stories may be on it, and in what order."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from storage.records.cards import NOT_NEWS
 from storage.records.updates import FrontEntry, Story
+from worker.cards.likeness import alike
 from worker.settings.cards import CardSettings
 
 PINNED_LEAD = 1e11
 """More than the heat of any story, with a decay as short as a second."""
+SAME_HEADLINE = 0.8
+STORIES_AN_ACTOR = 2
 
 
 def heat(story: Story, settings: CardSettings) -> float | None:
@@ -20,5 +24,23 @@ def heat(story: Story, settings: CardSettings) -> float | None:
 
 
 def front_entries(hottest: Sequence[Story], settings: CardSettings) -> tuple[FrontEntry, ...]:
-    """A page from stories in order of heat."""
-    return tuple(FrontEntry(story.id, story.headline, story.rubric) for story in hottest[: settings.front_size])
+    """A page from stories in order of heat.
+
+    One matter may have come apart into several stories. So a story whose headline repeats a hotter one's is left out,
+    and those past the second with one leading actor go to the end.
+    """
+    page: list[Story] = []
+    crowded: list[Story] = []
+    led_by: Counter[str] = Counter()
+    for story in hottest:
+        if len(page) == settings.front_size:
+            break
+        if story.pinned:
+            page.append(story)
+        elif not any(alike(story.headline, above.headline, SAME_HEADLINE) for above in page + crowded):
+            actor = story.actors[0].text if story.actors else story.id
+            led_by[actor] += 1
+            (page if led_by[actor] <= STORIES_AN_ACTOR else crowded).append(story)
+    return tuple(
+        FrontEntry(story.id, story.headline, story.rubric) for story in (page + crowded)[: settings.front_size]
+    )

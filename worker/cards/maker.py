@@ -1,30 +1,49 @@
 """Makes the cards of one stream."""
 
-from __future__ import annotations
-
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from operator import attrgetter
 
 from msgspec.structs import replace
 
 from storage.records.articles import Document, Stub
-from storage.records.cards import EventCard, RankedArticle, StoryCard, TimelineEntry
+from storage.records.cards import EventCard, StoryCard
 from storage.records.updates import Event
+from worker.cards.cache import ArticleCache
+from worker.cards.carrying import only, without
+from worker.cards.event import EventDraft
+from worker.cards.members import Member, Profile
+from worker.cards.origin import appearance_times
+from worker.cards.prose import shorten
+from worker.cards.reader import Reader, Texts
+from worker.cards.rubrics import load_rubric_model
+from worker.cards.sources import Sources
+from worker.cards.story import story_card
+from worker.cards.wording import wording_of
 from worker.settings.cards import CardSettings
+from worker.text.analyser import Analyser
 
-if TYPE_CHECKING:
-    from worker.text.analyser import Analyser
+__all__ = ["CardMaker", "without"]
 
-Texts = Callable[[Sequence[str]], Mapping[str, str]]
+CACHED_PROFILES = 20_000
+CLOCK_SKEW = 3600
+"""How far an honest date may be ahead of the window."""
+RUBRIC_VOTERS = 12
+NO_CARD = EventCard()
 
 
 class CardMaker:
-    """Makes the cards of one stream."""
+    """The same input gives the same card: all that it remembers is a bounded cache."""
 
     def __init__(self, language: str, settings: CardSettings, analyser: Analyser) -> None:
+        self._language = language
         self._settings = settings
+        self._sources = Sources(settings)
+        self._wording = wording_of(language)
+        self._reader = Reader(language, analyser, self._wording)
+        self._rubrics = load_rubric_model(settings.rubric_model)
+        self._profiles: ArticleCache[Profile] = ArticleCache(CACHED_PROFILES)
 
     def event_card(
         self,
@@ -34,58 +53,69 @@ class CardMaker:
         previous: EventCard | None,
         as_of: float = math.inf,
     ) -> EventCard:
-        """The card of the event whose articles are `stubs`."""
+        """The card of the event whose articles are `stubs`, of which those in `documents` are in the window.
+
+        `texts` is called at most once, for a few articles. `as_of` is the window's position: a date past it gives no
+        advantage. Of `previous`, only the words of members that have left the window are kept.
+        """
         if not stubs:
-            return EventCard()
-        ordered = sorted(stubs, key=lambda stub: (stub.published_at, stub.id))
-        first = ordered[0]
-        sources = len({stub.source for stub in stubs})
-        return EventCard(
-            headline=first.title,
-            headline_article_id=first.id,
-            first_published_at=datetime.fromtimestamp(first.published_at, UTC),
-            last_published_at=datetime.fromtimestamp(ordered[-1].published_at, UTC),
-            source_count=sources,
-            independent_source_count=sources,
-            first_article_id=first.id,
-            importance=sources / (sources + 10),
-            heat=math.log(sources) + min(as_of, first.published_at) / self._settings.decay,
-            article_ids=tuple(stub.id for stub in ordered),
-            articles=tuple(
-                RankedArticle(
-                    stub.id, stub.title, stub.url, stub.source, datetime.fromtimestamp(stub.published_at, UTC)
-                )
-                for stub in ordered[:10]
-            ),
+            return NO_CARD
+        as_of += CLOCK_SKEW
+        members = self._members(stubs, documents if self._settings.enabled else {}, as_of)
+        shown = [member for member in members if not member.source.blocked]
+        if not shown:
+            card = NO_CARD
+        elif self._settings.enabled:
+            card = self._full_card(shown, texts, previous or NO_CARD, as_of)
+        else:
+            card = self._bare_card(shown)
+        blocked = tuple(member.stub.id for member in members if member.source.blocked)
+        times = [stub.published_at for stub in stubs]
+        return replace(
+            card,
+            article_ids=card.article_ids + blocked,
+            closeness=card.closeness + (0.0,) * len(blocked),
+            originals=card.originals + tuple(range(len(shown), len(members))),
+            first_published_at=datetime.fromtimestamp(min(times), UTC),
+            last_published_at=datetime.fromtimestamp(max(times), UTC),
         )
 
     def story_card(self, events: Sequence[Event], previous: StoryCard | None) -> StoryCard:
-        """The card of the story whose events are `events`."""
-        if not events:
-            return StoryCard()
-        ordered = sorted(events, key=lambda event: (event.first_published_at, event.id))
-        lead = max(ordered, key=lambda event: event.heat or 0)
-        return StoryCard(
-            headline=lead.headline,
-            headline_article_id=lead.headline_article_id,
-            first_published_at=ordered[0].first_published_at,
-            last_published_at=max(event.last_published_at for event in events if event.last_published_at),
-            source_count=max(event.source_count for event in events),
-            importance=lead.importance,
-            heat=lead.heat,
-            event_ids=tuple(event.id for event in ordered),
-            timeline=tuple(
-                TimelineEntry(event.id, event.headline, event.first_published_at, len(event.article_ids))
-                for event in ordered
-                if event.first_published_at and not event.hidden
-            ),
-            article_count=sum(len(event.article_ids) for event in events),
-        )
+        """The card of the story whose events are `events`. Hidden ones lend no words."""
+        return story_card(events, previous, self._sources, self._settings)
 
     def forget(self, article_ids: Collection[str]) -> None:
         """Drop what is cached of articles that expired, or were retracted or corrected."""
+        self._profiles.forget(article_ids)
+        self._reader.forget(article_ids)
 
+    def _members(self, stubs: Sequence[Stub], documents: Mapping[str, Document], as_of: float) -> list[Member]:
+        """In order of time."""
+        members = []
+        for stub, at in zip(stubs, appearance_times(stubs, as_of, self._wording), strict=True):
+            document = documents.get(stub.id)
+            profile = document and (self._profiles.get(stub.id) or self._profiles.put(stub.id, Profile(document)))
+            members.append(Member(stub, self._sources.of(stub.source), at, profile))
+        return sorted(members, key=attrgetter("at", "stub.id"))
 
-def without(card: EventCard, article_ids: Collection[str]) -> EventCard:
-    """`card` with no word of these articles."""
-    return replace(card, headline="", headline_article_id=None) if card.headline_article_id in article_ids else card
+    def _full_card(self, members: list[Member], texts: Texts, previous: EventCard, as_of: float) -> EventCard:
+        departed = {member.stub.id for member in members if member.profile is None}
+        carried = only(previous, departed) if departed else NO_CARD
+        draft = EventDraft(members, previous, carried, self._reader, self._wording, self._settings.decay)
+        rubric = previous.rubric
+        if profiles := [member.profile for member in draft.centre.sample[:RUBRIC_VOTERS] if member.profile]:
+            rubric = self._rubrics.choose(
+                [profile.rubric_scores(self._rubrics) for profile in profiles], self._language
+            )
+        return draft.card(texts, self._sources, rubric, as_of)
+
+    def _bare_card(self, members: list[Member]) -> EventCard:
+        titled = next((member for member in members if member.stub.title), members[0])
+        return EventCard(
+            headline=shorten(titled.stub.title),
+            headline_article_id=titled.stub.id,
+            source_count=len({member.stub.source or member for member in members}),
+            article_ids=tuple(member.stub.id for member in members),
+            closeness=(0.0,) * len(members),
+            originals=tuple(range(len(members))),
+        )

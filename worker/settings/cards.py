@@ -13,8 +13,8 @@ class CardSettings(Section):
 
     enabled: bool = True
     """False leaves only ids, a headline, times and counts on a card, which is all that a quality run needs."""
-    source_weights: dict[str, Annotated[float, Field(ge=0, le=100)]] = {}
-    """How much a source counts in ranks and importance, as `{"tass.ru": 2}`. A host covers its subdomains; others weigh 1."""
+    source_weights: dict[str, Annotated[float, Field(ge=0, le=100)]] = Field(default_factory=dict)
+    """Weights in ranks and importance, as `{"tass.ru": 2}`. A host covers its subdomains. Other sources weigh 1."""
     blocked_sources: Names = ()
     """Sources that stay in `article_ids` but are never shown, quoted or counted. A host covers its subdomains."""
     decay: Duration = 6 * 3600

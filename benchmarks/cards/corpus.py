@@ -1,0 +1,65 @@
+"""What the measurements of cards share: a data set's articles, its events and their cards."""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from storage.records.articles import Article, Document
+from storage.records.cards import EventCard
+from worker.cards.maker import CardMaker
+from worker.clustering.methods import cluster_documents
+from worker.evaluation.gold import read_partition
+from worker.settings import Settings
+from worker.text.analyser import Analyser
+from worker.transport.files import read_articles
+
+HERE = Path(__file__).parent
+
+
+def data_folder(description: str | None) -> Path:
+    """The one argument of a measurement."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder that holds ru/, en/ and zh/")
+    return Path(parser.parse_args().data)
+
+
+class Corpus:
+    """One data set, analysed."""
+
+    def __init__(self, data: Path, name: str) -> None:
+        settings = Settings()
+        self.folder = data / name
+        self.language = name[:2]
+        self.analyser = Analyser(settings.text)
+        items = read_articles(self.folder / "articles.jsonl", settings.input)
+        self.articles = {item.id: item for item in items if isinstance(item, Article)}
+        self.maker = CardMaker(self.language, settings.cards, self.analyser)
+
+    def events(self, gold: str) -> list[list[Article]]:
+        """The articles of each event of a gold file."""
+        groups = defaultdict(list)
+        for article_id, event in read_partition(self.folder / f"{gold}.jsonl").events.items():
+            groups[event].append(self.articles[article_id])
+        return list(groups.values())
+
+    def clustered(self) -> list[list[Article]]:
+        """The articles of each event that the default engine finds."""
+        documents = list(self.documents(list(self.articles.values())).values())
+        groups = defaultdict(list)
+        for assignment in cluster_documents(documents, self.language, Settings()):
+            groups[assignment.event].append(self.articles[assignment.id])
+        return list(groups.values())
+
+    def documents(self, articles: Sequence[Article]) -> dict[str, Document]:
+        """By id."""
+        return {d.stub.id: d for d in map(Document.of, articles, self.analyser.analyse(articles))}
+
+    def card(self, articles: Sequence[Article]) -> EventCard:
+        """The card of the event that `articles` make up."""
+        documents = self.documents(articles)
+        return self.maker.event_card([d.stub for d in documents.values()], documents, self.texts, None)
+
+    def texts(self, ids: Sequence[str]) -> dict[str, str]:
+        """Stands for the bodies in Redis."""
+        return {article_id: self.articles[article_id].text for article_id in ids}

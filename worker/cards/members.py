@@ -1,0 +1,68 @@
+"""An article as its event's card sees it."""
+
+from array import array
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from storage.records.analysis import Mark
+from storage.records.articles import Document, Stub
+from worker.cards.rubrics import RubricModel, features_of
+from worker.cards.shingles import Shingles
+from worker.cards.sources import Source
+
+OPENING_WORDS = 40
+"""The content words that follow the title and tell what happened; later ones are detail and background."""
+
+
+class Profile:
+    """What cards work out from one article's analysis. Each part is made when first asked for."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.title_length = int(np.count_nonzero(np.frombuffer(document.analysis.marks, "<u2") & Mark.TITLE.value))
+        self.families: NDArray[np.uint32] = np.frombuffer(document.analysis.families, "<u4")
+        self._rubric_scores: NDArray[np.float32] | None = None
+
+    @property
+    def title(self) -> list[int]:
+        """The word families of the title."""
+        return self.families[: self.title_length].tolist()
+
+    @property
+    def opening(self) -> list[int]:
+        """The word families that open the text."""
+        return self.families[self.title_length : self.title_length + OPENING_WORDS].tolist()
+
+    @cached_property
+    def gist(self) -> "array[int]":
+        """The distinct word families of the title and the opening."""
+        return array("I", {*self.title, *self.opening})
+
+    def rubric_scores(self, model: RubricModel) -> NDArray[np.float32]:
+        """Its evidence for each rubric of the stream's model."""
+        if self._rubric_scores is None:
+            self._rubric_scores = model.scores(features_of(self.document, self.title_length))
+        return self._rubric_scores
+
+    @cached_property
+    def shingles(self) -> Shingles:
+        """What its copies are known by."""
+        return Shingles(self.document.analysis, self.title_length, self.gist)
+
+
+@dataclass(slots=True, eq=False)
+class Member:
+    """One article of an event. Making the card fills in the last two fields."""
+
+    stub: Stub
+    source: Source
+    at: float
+    """When it appeared, at the latest: the end of the day for a date without a time."""
+    profile: Profile | None
+    """None once it has left the window."""
+    original: "Member | None" = None
+    """The article that it reprints."""
+    closeness: float = 0.0

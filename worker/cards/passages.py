@@ -1,0 +1,73 @@
+"""The opening of one article, read closely. Reading is the dear part of a card, so few articles of an event get it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from worker.cards.prose import lead_of, shorten
+from worker.cards.tolls import Tolls, tolls_in
+from worker.cards.wording import Wording
+from worker.text.analyser import Analyser
+from worker.text.names import Name, find_names
+from worker.text.quotes import Speech, find_quotes
+
+LEAD_LENGTH = 700
+CITATION_REACH = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """A sentence that might go in a summary."""
+
+    text: str
+    article_id: str
+    position: int
+    """How many sentences precede it in its article."""
+    words: list[int]
+    """The families of its content words."""
+
+
+class Passage:
+    """The title and first paragraphs of an article. Each part is made when first asked for."""
+
+    def __init__(self, article_id: str, title: str, text: str, language: str, analyser: Analyser, wording: Wording):
+        self.article_id = article_id
+        self.reading = analyser.read(
+            title, lead_of(title, text, int(LEAD_LENGTH / wording.letter_width**0.5), wording), language
+        )
+        self.start = text[:CITATION_REACH]
+        """The text as it came, with the dateline, where outlets are credited."""
+        self._wording = wording
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        """Those of the text, without the title."""
+        reading = self.reading
+        words: list[list[int]] = [[] for _ in reading.sentences]
+        numbers, families = reading.sentence_numbers[reading.is_content], reading.families[reading.is_content]
+        for number, family in zip(numbers.tolist(), families.tolist(), strict=True):
+            words[number].append(family)
+        sentences: list[Sentence] = []
+        for (start, end), own in zip(reading.sentences, words, strict=True):
+            if start >= reading.body_start and own:
+                sentences.append(Sentence(reading.text[start:end], self.article_id, len(sentences), own))
+        return sentences
+
+    @property
+    def first_sentence(self) -> str:
+        """What stands for the title of a post that has none."""
+        return shorten(self.sentences[0].text if self.sentences else self.start.strip().partition("\n")[0])
+
+    @cached_property
+    def tolls(self) -> Tolls:
+        """The tolls that it gives first."""
+        return tolls_in(self.reading.text[: self.reading.body_start + 400], self._wording)
+
+    @cached_property
+    def names(self) -> list[Name]:
+        """Every mention of a person, organisation or place."""
+        return find_names(self.reading)
+
+    @cached_property
+    def speech(self) -> list[Speech]:
+        """The speech that it reports."""
+        return find_quotes(self.reading, self.names)

@@ -1,0 +1,78 @@
+"""Frees a report's own words from what surrounds them. Whatever is returned stands in the article word for word."""
+
+import re
+
+from worker.cards.wording import Wording
+
+MAX_TITLE = 240
+MAX_LINES = 40
+"""A report that has not begun by this line is not going to."""
+SENTENCE_END = re.compile(r"[.!?。！？][\"»”’)）]*$")
+LAST_SENTENCE_END = re.compile(r".*(?:[.!?][\"»”]?(?= [^a-zа-яё])|[。！？]”?)")
+CLAUSE_END = re.compile(r".*(?=[,;:，；] ?)|.*(?= )")
+SITE_SUFFIX = re.compile(r"(?<=.{20})\s(?:\|\s.{2,40}|[-–—]\s([^-–—|]{2,40}))$")
+DECORATION = re.compile(r"[^\w\"«“‘'(\[（【《$€£#@]*")
+"""Bullets and emoji that open a line."""
+
+
+def clean_title(title: str, source: str, wording: Wording) -> str:
+    """A title without the site's name or a label such as "(VIDEO)"."""
+    suffix = SITE_SUFFIX.search(title, max(0, len(title) - 45))
+    if suffix and (suffix[1] is None or _names_site(suffix[1], source)):
+        title = title[: suffix.start()]
+    return shorten(wording.title_tag.sub("", title[: 2 * MAX_TITLE]).strip() or title)
+
+
+def shorten(text: str) -> str:
+    """As much of `text` as a headline has room for, cut between clauses."""
+    if len(text) <= MAX_TITLE:
+        return text
+    clause = CLAUSE_END.match(text, MAX_TITLE // 2, MAX_TITLE)
+    return text[: clause.end() if clause else MAX_TITLE]
+
+
+def lead_of(title: str, text: str, length: int, wording: Wording) -> str:
+    """The first paragraphs of the report, to about `length` characters.
+
+    Datelines, captions, pleas and a repeat of the title are left out. So are lines that are not sentences, such as
+    buttons and subheadings, unless the text has nothing else.
+    """
+    paragraphs: list[str] = []
+    fragments: list[str] = []
+    for line in text.split("\n", MAX_LINES)[:MAX_LINES]:
+        paragraph = _paragraph(line.strip(), length, wording, opening=len(paragraphs) < 2)
+        if not paragraph or paragraph.rstrip(".") == title:
+            continue
+        if SENTENCE_END.search(paragraph, max(0, len(paragraph) - 4)) or len(paragraph) * wording.letter_width > 200:
+            paragraphs.append(paragraph)
+            length -= len(paragraph)
+            if length * wording.letter_width < 60:
+                break
+        elif not title:
+            # A post's first line often goes without a full stop.
+            (fragments if paragraphs or len(paragraph) * wording.letter_width < 25 else paragraphs).append(paragraph)
+    return "\n".join(paragraphs or fragments)
+
+
+def _paragraph(line: str, length: int, wording: Wording, *, opening: bool) -> str:
+    if opening:
+        for prefix in (DECORATION, wording.dateline):
+            if found := prefix.match(line):
+                line = line[found.end() :]
+    # The sentence that crosses the limit is kept whole.
+    reach = length + int(250 / wording.letter_width)
+    if len(line) > reach:
+        line = _whole_sentences(line[:reach]) or line[:reach]
+    if found := wording.furniture.search(line.lower()):
+        return _whole_sentences(line[: found.start() + 1])
+    return line
+
+
+def _whole_sentences(text: str) -> str:
+    found = LAST_SENTENCE_END.match(text)
+    return found[0] if found else ""
+
+
+def _names_site(suffix: str, source: str) -> bool:
+    name = re.sub(r"^the|\W", "", suffix.lower())[:6]
+    return len(name) > 2 and name in re.sub(r"\W", "", source.lower())

@@ -1,0 +1,72 @@
+"""Ranks the articles of an event by closeness to its centre, source weight and freshness."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import chain, pairwise, repeat
+
+from worker.cards.members import Member
+
+SAMPLE_SIZE = 32
+"""The centre of this many originals hardly differs from that of thousands."""
+FRESHNESS_SHARE = 0.15
+NEW_WORD_SHARE = 0.4
+
+
+class Centre:
+    """What the originals of an event have in common."""
+
+    def __init__(self, members: Sequence[Member]) -> None:
+        present = [member for member in members if member.profile]
+        originals = [member for member in present if not (member.original and member.original.profile)]
+        self.sample = originals[:: math.ceil(len(originals) / SAMPLE_SIZE) or 1]
+        """Originals in the window, spread evenly over time."""
+        self._profiles = [member.profile for member in self.sample if member.profile]
+        self.words = Counter(chain.from_iterable(profile.gist for profile in self._profiles))
+        """How many of the sample open with each word family."""
+
+    def pairs(self) -> Counter[tuple[int, int]]:
+        """How many of the sample open with each pair of adjacent word families."""
+        return Counter(chain.from_iterable(set(pairwise(profile.opening)) for profile in self._profiles))
+
+    def measure(self, members: Sequence[Member]) -> None:
+        """Set the closeness of the members that are in the window."""
+        count_of, length = self.words.get, math.hypot(*self.words.values())
+        for member in members:
+            if member.profile:
+                gist = member.profile.gist
+                cosine = sum(map(count_of, gist, repeat(0))) / (length * math.sqrt(len(gist)) or 1)
+                member.closeness = round(cosine * 1000) / 1000
+
+
+def rank(members: Sequence[Member], decay: float) -> list[Member]:
+    """`members`, given in order of time, best first: each outlet's best original, other originals, then reprints."""
+    latest = members[-1].at
+
+    def score(member: Member) -> float:
+        freshness = 1 - FRESHNESS_SHARE + FRESHNESS_SHARE * math.exp((member.at - latest) / decay)
+        return member.closeness * math.sqrt(member.source.weight) * freshness
+
+    best, further, reprints, outlets = [], [], [], set()
+    for member in sorted(members, key=score, reverse=True):
+        if member.original:
+            reprints.append(member)
+        elif member.source.outlet and member.source.outlet in outlets:
+            further.append(member)
+        else:
+            outlets.add(member.source.outlet)
+            best.append(member)
+    return best + further + reprints
+
+
+def adding_news(listed: Collection[Member], centre: Centre) -> set[Member]:
+    """Those of `listed` that open with much that earlier articles did not say anywhere."""
+    said: set[int] = set()
+    adding = set()
+    for member in sorted({*listed, *centre.sample}, key=lambda member: (member.at, member.stub.id)):
+        if member.profile:
+            gist = member.profile.gist
+            if member in listed and len(set(gist) - said) >= NEW_WORD_SHARE * len(gist):
+                adding.add(member)
+            said.update(member.profile.families.tolist())
+    return adding

@@ -1,0 +1,90 @@
+"""The card of a story, made from the cards of its events."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from storage.records.cards import Excerpt, StoryCard, TimelineEntry
+from storage.records.updates import Event
+from worker.cards.carrying import blend
+from worker.cards.importance import coverage
+from worker.cards.likeness import alike
+from worker.cards.mentions import MAX_ACTORS, MAX_PHRASES, MAX_PLACES, MAX_QUOTES
+from worker.cards.sources import Sources
+from worker.cards.summary import MAX_SENTENCES, MIN_SENTENCES
+from worker.settings.cards import CardSettings
+
+MAX_TIMELINE = 100
+MAIN_EVENTS = 6
+LEAD_MARGIN = math.log(1.3)
+"""The leading event gives way only to one that is hotter by this much."""
+UNDATED = datetime.min.replace(tzinfo=UTC)
+
+
+def story_card(
+    events: Sequence[Event], previous: StoryCard | None, sources: Sources, settings: CardSettings
+) -> StoryCard:
+    """The hottest event lends the headline, and the most important ones the rest."""
+    ordered = sorted(events, key=lambda event: (event.first_published_at or UNDATED, event.id))
+    shown = [event for event in ordered if event.source_count and not event.hidden]
+    voices = [voice for event in shown for voice in event.voices if not sources.blocked(voice.source)]
+    covered = coverage(voices, sources, settings.decay)
+    card = StoryCard(
+        event_ids=tuple(event.id for event in ordered),
+        article_count=sum(len(event.article_ids) for event in ordered),
+        first_published_at=ordered[0].first_published_at if ordered else None,
+        last_published_at=max((event.last_published_at or UNDATED for event in ordered), default=None),
+    )
+    if not shown:
+        return card
+    lead = _lead(shown, previous.lead_event_id if previous else None)
+    weightiest = heapq.nlargest(MAX_TIMELINE, reversed(shown), key=lambda event: (event is lead, event.importance))
+    main, listed = weightiest[:MAIN_EVENTS], {event.id for event in weightiest}
+    rubrics: Counter[str] = Counter()
+    for event in weightiest:
+        rubrics[event.rubric] += event.independent_source_count
+    # An event stores only so many voices, so a story's figures are at least those of its largest.
+    return replace(
+        card,
+        headline=lead.headline,
+        headline_article_id=lead.headline_article_id,
+        lead_event_id=lead.id,
+        source_count=max(covered.source_count, *(event.source_count for event in main)),
+        independent_source_count=max(covered.independent_source_count, *(e.independent_source_count for e in main)),
+        importance=max(covered.importance, *(event.importance for event in main)),
+        heat=max((heat for heat in (covered.heat, lead.heat) if heat is not None), default=None),
+        first_article_id=shown[0].first_article_id,
+        summary=_summary(main),
+        quotes=blend([event.quotes for event in main], MAX_QUOTES),
+        key_phrases=blend([event.key_phrases for event in main], MAX_PHRASES),
+        actors=blend([event.actors for event in main], MAX_ACTORS),
+        places=blend([event.places for event in main], MAX_PLACES),
+        rubric=rubrics.most_common(1)[0][0],
+        timeline=tuple(_entry(event) for event in shown if event.id in listed),
+    )
+
+
+def _lead(events: Sequence[Event], standing_id: str | None) -> Event:
+    def claim(event: Event) -> tuple[bool, float, int]:
+        heat = -math.inf if event.heat is None else event.heat + LEAD_MARGIN * (event.id == standing_id)
+        return bool(event.headline), heat, len(event.article_ids)
+
+    return max(events, key=claim)
+
+
+def _summary(events: Sequence[Event]) -> tuple[Excerpt, ...]:
+    """The first sentence of each main event, made up from the leading one's if that gives too few."""
+    chosen: list[Excerpt] = []
+    for sentence in (sentence for event in events for sentence in event.summary[:1]):
+        if len(chosen) < MAX_SENTENCES and not any(alike(sentence.text, kept.text) for kept in chosen):
+            chosen.append(sentence)
+    return tuple(chosen) if len(chosen) >= MIN_SENTENCES else events[0].summary or tuple(chosen)
+
+
+def _entry(event: Event) -> TimelineEntry:
+    at = event.first_published_at or UNDATED
+    return TimelineEntry(event.id, event.headline, at, len(event.article_ids), event.headline_article_id)

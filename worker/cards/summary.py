@@ -1,0 +1,114 @@
+"""Chooses the sentences of an event's summary."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, repeat
+
+from storage.records.cards import Excerpt
+from worker.cards.passages import Sentence
+from worker.cards.prose import SENTENCE_END
+from worker.cards.ranking import Centre
+from worker.cards.tolls import Tolls, outdated, tolls_in
+from worker.cards.wording import Wording
+
+MIN_SENTENCES, MAX_SENTENCES = 2, 4
+MIN_LENGTH, MAX_LENGTH = 35, 420
+MAX_REPEATED = 0.52
+"""A sentence repeats the summary when this share of its words, or of an earlier sentence's, is the same."""
+OWN_SHARE = 0.8
+"""Taken off each count, since a sentence's own article is no evidence for it."""
+PAIR_WEIGHT = 4
+LENGTH_DAMPING = 8
+POSITION_DECAY = 0.8
+MIN_GAIN = 0.3
+"""Past the second sentence, one must add this share of what the first did."""
+OPENING_QUOTES = tuple("«\"“‘'—–-([（")
+NAMED_SPEAKER = re.compile(r"""(?:[»"”],? ?[-–—]|,["”]) [^«»"“”]*[A-ZА-ЯЁ]\w+[^«»"“”]*$""")
+BRACKETS = ("«»", "“”", "()", "（）")
+
+
+def summarise(sentences: Sequence[Sentence], centre: Centre, tolls: Tolls, wording: Wording) -> tuple[Excerpt, ...]:
+    """Two to four of `sentences`, from different articles where there are several. Better articles come first."""
+    current = [s for s in sentences if not (tolls and outdated(tolls_in(s.text, wording), tolls))]
+    chosen: list[Sentence] = []
+    if len({sentence.article_id for sentence in current}) > 1:
+        chosen = _cover([sentence for sentence in current if _stands_alone(sentence, wording)], centre)
+    for sentence in _fillers(current, chosen, wording):
+        if len(chosen) >= MIN_SENTENCES:
+            break
+        if not _repeats(sentence, chosen):
+            chosen.append(sentence)
+            chosen.sort(key=lambda kept: kept.position)
+    return tuple(Excerpt(sentence.text, sentence.article_id) for sentence in chosen)
+
+
+def _cover(candidates: list[Sentence], centre: Centre) -> list[Sentence]:
+    """Take, one at a time, the sentence that adds most, for its length, of what the other articles open with."""
+    words = {word: count - OWN_SHARE for word, count in centre.words.items()}
+    pairs = {pair: count - OWN_SHARE for pair, count in centre.pairs().items()}
+
+    def gain(sentence: Sentence) -> float:
+        added = sum(map(words.get, set(sentence.words), repeat(0)))
+        added += PAIR_WEIGHT * sum(map(pairs.get, set(pairwise(sentence.words)), repeat(0)))
+        return added / (len(sentence.words) + LENGTH_DAMPING) * POSITION_DECAY**sentence.position
+
+    chosen: list[Sentence] = []
+    floor = 0.0
+    while candidates and len(chosen) < MAX_SENTENCES:
+        # Only an article's own first sentence is sure to need nothing before it.
+        openers = [] if chosen else [sentence for sentence in candidates if sentence.position == 0]
+        best = max(openers or candidates, key=gain)
+        if not chosen:
+            floor = MIN_GAIN * gain(best)
+        elif len(chosen) >= MIN_SENTENCES and gain(best) <= floor:
+            break
+        chosen.append(best)
+        words.update(zip(best.words, repeat(0)))
+        pairs.update(zip(pairwise(best.words), repeat(0)))
+        candidates = [s for s in candidates if s.article_id != best.article_id and not _repeats(s, chosen)]
+    return chosen[:1] + sorted(chosen[1:], key=lambda sentence: sentence.position)
+
+
+def _fillers(sentences: Sequence[Sentence], chosen: list[Sentence], wording: Wording) -> Iterator[Sentence]:
+    """What a short summary is made up with: sentences that stand alone, then those that follow one in `chosen`."""
+    yield from (sentence for sentence in sentences if _stands_alone(sentence, wording))
+    for sentence in sentences:
+        follows = any(
+            (kept.article_id, kept.position + 1) == (sentence.article_id, sentence.position) for kept in chosen
+        )
+        if (follows or not chosen) and len(sentence.text) <= 2 * MAX_LENGTH and _closed(sentence.text):
+            yield sentence
+
+
+def _stands_alone(sentence: Sentence, wording: Wording) -> bool:
+    text = sentence.text
+    return (
+        MIN_LENGTH <= len(text) * wording.letter_width <= MAX_LENGTH
+        and not text[0].islower()
+        and not text.endswith(("?", "？", "...", "…"))
+        and SENTENCE_END.search(text, len(text) - 4) is not None
+        and _closed(text)
+        and (sentence.position == 0 or not _leans(text, wording))
+    )
+
+
+def _leans(text: str, wording: Wording) -> bool:
+    """Whether it needs the sentence before it. A quotation does not if it ends by naming its speaker."""
+    if text.startswith(OPENING_QUOTES):
+        if not NAMED_SPEAKER.search(text):
+            return True
+        text = text.lstrip("".join(OPENING_QUOTES) + " ")
+    return wording.dependent.match(text[:60].lower()) is not None
+
+
+def _closed(text: str) -> bool:
+    """Whether it is not a piece of a longer quotation."""
+    return text.count('"') % 2 == 0 and all((opening in text) == (closing in text) for opening, closing in BRACKETS)
+
+
+def _repeats(sentence: Sentence, chosen: Sequence[Sentence]) -> bool:
+    own = set(sentence.words)
+    shared = [own.intersection(kept.words) for kept in chosen]
+    return len(set().union(*shared)) >= MAX_REPEATED * len(own) or any(
+        len(common) >= MAX_REPEATED * len(set(kept.words)) for common, kept in zip(shared, chosen, strict=True)
+    )

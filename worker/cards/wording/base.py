@@ -1,0 +1,47 @@
+"""What cards need to know of a language."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+NEVER = re.compile(r"\A(?!)")
+CAPITALS_DATELINE = (
+    r"(?:[A-ZА-ЯЁ][A-ZА-ЯЁ.'’/ -]{2,40}(?:, ?[\w. ]{2,24}){0,2} ?(?:\([^()]{2,30}\))?|[\w., ]{0,40}\([^()]{2,30}\))"
+    r"(?: ?(?:—|–|--) ?| - )(?=[^a-zа-яё ])"
+)
+"""`PARIS (AFP) - `"""
+
+
+def any_of(words: str) -> str:
+    """A pattern for any of the comma-separated `words`, which are patterns themselves."""
+    return "(?:" + "|".join(re.split(r",\s+", words.strip())) + ")"
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    """Patterns marked "lower" are tried on lower-case text, which is faster than ignoring case."""
+
+    dateline: re.Pattern[str] = re.compile(CAPITALS_DATELINE)
+    """What precedes the first word of a report: place, date, agency, byline."""
+    furniture: re.Pattern[str] = re.compile(r"©|https?://")
+    """Lower. Marks a line as part of the page rather than the report: a plea, a notice, a caption."""
+    dependent: re.Pattern[str] = NEVER
+    """Lower. The start of a sentence that leans on the one before."""
+    title_tag: re.Pattern[str] = NEVER
+    """A label at either end of a title, such as "(VIDEO)"."""
+    clickbait: re.Pattern[str] = NEVER
+    """Lower."""
+    citation: re.Pattern[str] = NEVER
+    """Credit to another outlet, whose name is the last group that matched."""
+    outlets: Mapping[str, str] = field(default_factory=dict)
+    """The hosts of often cited outlets, by lower-case name."""
+    harm: re.Pattern[str] = NEVER
+    """Lower. A quick test of whether `tolls` are worth trying."""
+    tolls: tuple[re.Pattern[str], ...] = ()
+    """Lower. One pattern for each count that reports revise: the dead, the injured. The figure is the last group."""
+    numbers: Mapping[str, int] = field(default_factory=dict)
+    """The values of the number words in `tolls`."""
+    midnights: frozenset[float] = frozenset(range(24))
+    """The UTC hours at which a day starts where the language's outlets are."""
+    letter_width: float = 1
+    """How many Latin letters say as much as one of this script."""
