@@ -1,0 +1,173 @@
+"""Answers a query: the events that match, their groups, and whether the query is news."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from msgspec import Struct
+
+from storage.records.updates import Event
+from storage.store import Store
+from storage.stream import StreamStore
+from worker.cards.sources import Sources
+from worker.search.grouping import Result, group_results
+from worker.search.index import Hit, SearchIndex
+from worker.search.indexer import Indexer
+from worker.search.passages import Passage, find_passage
+from worker.search.query import MAX_RESULTS, Question, Wording, read_query
+from worker.search.visibility import shown_events
+from worker.settings import Settings
+from worker.text.analyser import Analyser
+
+MAX_PASSAGES = 20
+HALF_WEIGHT_AGE = 3 * 86400
+
+
+class Match(Struct, frozen=True):
+    """An event that a search found."""
+
+    id: str
+    story_id: str | None
+    headline: str
+    language: str
+    rubric: str
+    last_published_at: datetime | None
+    source_count: int
+    article_count: int
+    passage: Passage | None
+
+
+class Group(Struct, frozen=True):
+    """Results on one subject. Add a phrase to the query to narrow it. A last group without phrases holds the rest."""
+
+    phrases: tuple[str, ...]
+    ids: tuple[str, ...]
+
+
+class Answer(Struct, frozen=True):
+    """`results` is one page of the `total`, best first; `groups` divide them all."""
+
+    query: str
+    is_news: bool
+    news_event_id: str | None
+    index_complete: bool
+    total: int
+    next_offset: int | None
+    results: list[Match]
+    groups: list[Group]
+
+
+@dataclass(frozen=True, slots=True)
+class _Found:
+    hit: Hit
+    event: Event
+
+
+class Search:
+    """Owns the index. One thread turns `indexer`; any may ask."""
+
+    def __init__(self, store: Store, settings: Settings, analyser: Analyser) -> None:
+        self._store = store
+        self._settings = settings.web
+        self._analyser = analyser
+        self.index = SearchIndex()
+        self.indexer = Indexer(store, analyser, Sources(settings.cards), self.index)
+
+    def answer(self, question: Question) -> Answer:
+        streams = {
+            stream.name: stream for stream in self._store.streams() if question.language in ("", stream.stream.language)
+        }
+        languages = {stream.stream.language for stream in streams.values()}
+        readings = {language: read_query(question.q, language, self._analyser) for language in languages}
+        wording = {name: readings[stream.stream.language] for name, stream in streams.items()}
+        positions = {name: stream.state().position or 0.0 for name, stream in streams.items()}
+
+        found = self._shown(self.index.matching(wording, question, MAX_RESULTS))
+        found.sort(key=lambda one: -one.hit.score * _recency(one.event, positions[one.hit.stream]))
+        news = self._news(wording, positions)
+        end = question.offset + question.limit
+        page = found[question.offset : end]
+        passages = self._passages(page[:MAX_PASSAGES], wording, streams)
+        return Answer(
+            query=question.q,
+            is_news=news is not None,
+            news_event_id=news,
+            index_complete=self.indexer.complete,
+            total=len(found),
+            next_offset=end if end < len(found) else None,
+            results=[_match(one.event, passages.get(one.event.id)) for one in page],
+            groups=_grouped([one.event for one in found], question.q),
+        )
+
+    def _shown(self, hits: Sequence[Hit]) -> list[_Found]:
+        """The index lags Redis by a moment, so Redis has the last word on what is hidden or gone."""
+        events = {
+            event.id: event
+            for name in {hit.stream for hit in hits}
+            for event in shown_events(self._store.stream(name), (hit.owner for hit in hits if hit.stream == name))
+        }
+        return [
+            _Found(hit, event)
+            for hit in hits
+            if (event := events.get(hit.owner)) and (hit.article_id is None or hit.article_id in event.article_ids)
+        ]
+
+    def _news(self, wording: Wording, positions: Mapping[str, float]) -> str | None:
+        latest = max(positions.values(), default=0.0)
+        hit = self.index.headlined(wording, latest - self._settings.news_age, self._settings.news_sources)
+        return hit.owner if hit and self._shown([hit]) else None
+
+    def _passages(
+        self, found: Sequence[_Found], wording: Wording, streams: Mapping[str, StreamStore]
+    ) -> dict[str, Passage | None]:
+        passages = {}
+        for name in {one.hit.stream for one in found}:
+            owners = {
+                id: one.event.id
+                for one in found
+                if one.hit.stream == name and (id := one.hit.article_id or one.event.headline_article_id)
+            }
+            for id, article in streams[name].bodies.get_many(owners).items():
+                passages[owners[id]] = find_passage(article.text, id, article.language, wording[name], self._analyser)
+        return passages
+
+
+def grouped(results: Sequence[Result], language: str, query: str) -> list[Group]:
+    return [Group(group.phrases, group.ids) for group in group_results(results, language, query=query)]
+
+
+def _grouped(events: Sequence[Event], query: str) -> list[Group]:
+    """Each language apart, since they share no phrases."""
+    groups = []
+    for language, _ in Counter(event.language for event in events).most_common():
+        results = [
+            Result(event.id, event.headline, event.summary[0].text if event.summary else "")
+            for event in events
+            if event.language == language
+        ]
+        groups += grouped(results, language, query)
+    rest = tuple(id for group in groups if not group.phrases for id in group.ids)
+    return [group for group in groups if group.phrases] + [Group((), rest)] * bool(rest)
+
+
+def _recency(event: Event, position: float) -> float:
+    age = position - event.last_published_at.timestamp() if event.last_published_at else math.inf
+    return 1 / (1 + max(age, 0) / HALF_WEIGHT_AGE)
+
+
+def _match(event: Event, passage: Passage | None) -> Match:
+    if passage is None and event.summary:
+        passage = Passage(event.summary[0].text, event.summary[0].article_id)
+    return Match(
+        event.id,
+        event.story_id,
+        event.headline,
+        event.language,
+        event.rubric,
+        event.last_published_at,
+        event.source_count,
+        len(event.article_ids),
+        passage,
+    )

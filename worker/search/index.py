@@ -1,0 +1,204 @@
+"""The full-text index, on tantivy. Its tokens are the analyser's hashes of lemmas and word families."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+import tantivy
+import xxhash
+from tantivy import FieldType, Occur, Query
+
+from storage.records.analysis import Mark
+from worker.search.entries import Entry, Kind
+from worker.search.query import QueryWord, Question, Wording, han_pairs
+
+WRITER_MEMORY = 48_000_000
+TITLE_BOOST = 2.0
+PAIR_BOOST = 0.2
+HITS_A_ROUND = 1500
+MAX_ROUNDS = 4
+
+
+class Hit(NamedTuple):
+    stream: str
+    owner: str
+    article_id: str | None
+    """The article that matched, unless the card did."""
+    score: float
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    for name in ("title", "terms", "families", "pairs"):
+        builder.add_text_field(name, tokenizer_name="whitespace", index_option="freq")
+    for name in ("kind", "stream", "rubric", "source"):
+        builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
+    for name in ("key", "owner"):
+        builder.add_unsigned_field(name, indexed=True, fast=True)
+    for name in ("first", "last", "size", "voices"):
+        builder.add_float_field(name, fast=True)
+    builder.add_text_field("identity", fast=True, tokenizer_name="raw", index_option="basic")
+    return builder.build()
+
+
+SCHEMA = _schema()
+
+
+class SearchIndex:
+    """Held in memory. One thread writes, and any may read. Writes show after `commit`."""
+
+    def __init__(self) -> None:
+        self._index = tantivy.Index(SCHEMA)
+        self._index.config_reader("manual")
+        self._writer = self._index.writer(WRITER_MEMORY, num_threads=1)
+        self._changed = False
+
+    def add(self, entry: Entry) -> None:
+        families = np.frombuffer(entry.analysis.families, "<u4")
+        in_title = (np.frombuffer(entry.analysis.marks, "<u2") & Mark.TITLE.value) != 0
+        fields = {
+            "title": families[in_title].tobytes().hex(" ", 4),
+            "terms": entry.analysis.terms.hex(" ", 4),
+            "families": entry.analysis.families.hex(" ", 4),
+            "pairs": entry.han_pairs.hex(" ", 4),
+            "kind": entry.kind,
+            "stream": entry.stream,
+            "rubric": entry.rubric,
+            "source": [source.casefold() for source in entry.sources],
+            "key": _key("article" if entry.kind == "article" else "card", entry.id),
+            "owner": _key("owner", entry.owner),
+            "first": float(entry.first_published_at),
+            "last": float(entry.last_published_at),
+            "size": float(entry.size),
+            "voices": float(entry.voices),
+            "identity": json.dumps([entry.stream, entry.owner, entry.id if entry.kind == "article" else None]),
+        }
+        self._writer.add_document(tantivy.Document.from_dict(fields, SCHEMA))
+        self._changed = True
+
+    def remove(self, kind: Literal["article", "card"], ids: Iterable[str]) -> None:
+        self._remove_all("key", [_key(kind, id) for id in ids])
+
+    def remove_owners(self, ids: Iterable[str]) -> None:
+        """These cards, with the articles that lead to them."""
+        self._remove_all("owner", [_key("owner", id) for id in ids])
+
+    def remove_stream(self, name: str) -> None:
+        self._remove_all("stream", [name])
+
+    def commit(self) -> None:
+        if self._changed:
+            self._writer.commit()
+            self._index.reload()
+            self._changed = False
+
+    def matching(self, wording: Wording, question: Question, count: int) -> list[Hit]:
+        """The best events in which one article, or the card, has every word."""
+        return self._best(_all_of(_worded(wording), _one_of("kind", ("article", "event")), *_filtered(question)), count)
+
+    def headlined(self, wording: Wording, since: float, voices: int) -> Hit | None:
+        """The best recent event with this many independent sources whose titles have every word."""
+        recent = _between("last", since, None), _between("voices", voices, None)
+        query = _all_of(_worded(wording, titles_only=True), _one_of("kind", ("event",)), *recent)
+        return next(iter(self._best(query, 1)), None)
+
+    def resembling(self, kind: Kind, stream: str, families: Iterable[int], count: int) -> list[Hit]:
+        """The cards that share the most of these word families."""
+        shared = _any_of(_term("families", family) for family in families)
+        return self._best(_all_of(shared, _one_of("kind", (kind,)), _one_of("stream", (stream,))), count)
+
+    def largest(self, kind: Kind, stream: str, words: Sequence[QueryWord], count: int) -> tuple[list[Hit], int]:
+        """Cards by their number of members, and how many there are in all."""
+        query = _all_of(_one_of("kind", (kind,)), _one_of("stream", (stream,)), *map(_matches, words))
+        searcher = self._index.searcher()
+        found = searcher.search(query, count, order_by_field="size")
+        keys = searcher.fast_field_values("key", [address for _, address in found.hits])
+        sizes = {key: size for key, (size, _) in zip(keys, found.hits, strict=True)}
+        return _identified(searcher, sizes), found.count  # type: ignore[attr-defined]
+
+    def _remove_all(self, field: str, values: Sequence[int | str]) -> None:
+        if values:
+            self._writer.delete_documents_by_query(Query.term_set_query(SCHEMA, field, values))
+            self._changed = True
+
+    def _best(self, query: Query, count: int) -> list[Hit]:
+        """One hit for each owner. A large event can fill a round, so the next leaves out the owners found."""
+        searcher = self._index.searcher()
+        best: dict[float | None, tuple[float | None, float]] = {}
+        limit = min(HITS_A_ROUND, 10 * count)
+        for _ in range(MAX_ROUNDS):
+            rest = query.and_must_not_match(Query.term_set_query(SCHEMA, "owner", list(best))) if best else query
+            hits = searcher.search(rest, limit, count=False, weight_by_field="voices").hits
+            addresses = [address for _, address in hits]
+            owners, keys = (searcher.fast_field_values(field, addresses) for field in ("owner", "key"))
+            for owner, key, (score, _) in zip(owners, keys, hits, strict=True):
+                best.setdefault(owner, (key, score))
+            if len(hits) < limit or len(best) >= count:
+                break
+        return _identified(searcher, dict(list(best.values())[:count]))
+
+
+def _identified(searcher: tantivy.Searcher, scores: dict[float | None, float]) -> list[Hit]:
+    """Sorting by a text field returns its values in one call; `Searcher.doc` would wait for the GIL once a hit."""
+    if not scores:
+        return []
+    query = Query.term_set_query(SCHEMA, "key", list(scores))
+    hits = searcher.search(query, len(scores), count=False, order_by_field="identity").hits
+    keys = searcher.fast_field_values("key", [address for _, address in hits])
+    identities = {key: json.loads(identity) for key, (identity, _) in zip(keys, hits, strict=True)}
+    return [Hit._make((*identities[key], score)) for key, score in scores.items() if key in identities]
+
+
+def _key(kind: str, id: str) -> int:
+    return xxhash.xxh3_64_intdigest(f"{kind} {id}".encode()) >> 1
+
+
+def _term(field: str, hash: int, boost: float = 1.0) -> Query:
+    return Query.boost_query(Query.term_query(SCHEMA, field, hash.to_bytes(4, "little").hex(), "freq"), boost)
+
+
+def _matches(word: QueryWord, titles_only: bool = False) -> Query:
+    in_title = _term("title", word.family, TITLE_BOOST)
+    if titles_only:
+        return in_title
+    ways = [in_title, _term("terms", word.term), _term("families", word.family)]
+    if pairs := np.frombuffer(han_pairs(word.lemma), "<u4").tolist():
+        ways.append(_all_of(*(_term("pairs", pair, PAIR_BOOST) for pair in pairs)))
+    return _any_of(ways)
+
+
+def _worded(wording: Wording, titles_only: bool = False) -> Query:
+    return _any_of(
+        _all_of(_one_of("stream", (stream,)), *(_matches(word, titles_only) for word in words))
+        for stream, words in wording.items()
+        if words
+    )
+
+
+def _filtered(question: Question) -> Iterable[Query]:
+    if question.since is not None:
+        yield _between("last", question.since.timestamp(), None)
+    if question.until is not None:
+        yield _between("first", None, question.until.timestamp())
+    if question.rubric:
+        yield _one_of("rubric", (question.rubric,))
+    if question.source:
+        yield _one_of("source", (question.source.strip().casefold(),))
+
+
+def _one_of(field: str, values: Iterable[str]) -> Query:
+    return Query.const_score_query(_any_of(Query.term_query(SCHEMA, field, value, "basic") for value in values), 0)
+
+
+def _between(field: str, low: float | None, high: float | None) -> Query:
+    bounds = (None if bound is None else float(bound) for bound in (low, high))
+    return Query.const_score_query(Query.range_query(SCHEMA, field, FieldType.Float, *bounds), 0)  # type: ignore[arg-type]
+
+
+def _all_of(*queries: Query) -> Query:
+    return Query.boolean_query([(Occur.Must, query) for query in queries])
+
+
+def _any_of(queries: Iterable[Query]) -> Query:
+    return Query.boolean_query([(Occur.Should, query) for query in queries])

@@ -1,0 +1,148 @@
+"""Keeps the search index equal to what Redis holds: built by a scan, then led by the change feed."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+
+from storage.records.articles import Stub
+from storage.records.updates import Event, Story, Update
+from storage.store import Store
+from storage.stream import StreamStore
+from worker.cards.sources import Sources
+from worker.search.entries import Entries
+from worker.search.index import SearchIndex
+from worker.search.visibility import shown_among
+from worker.text.analyser import Analyser
+
+UPDATES_A_STEP = 1000
+MAX_OLD_TITLES = 500
+"""Of an event's articles that have left the window, this many of the best stay searchable by title and source."""
+
+
+class Indexer:
+    def __init__(self, store: Store, analyser: Analyser, sources: Sources, index: SearchIndex) -> None:
+        self._store = store
+        self._analyser = analyser
+        self._sources = sources
+        self._index = index
+        self._followers: dict[str, _Follower] = {}
+        self.complete = False
+        """False while some stream is still being read, so that a search may miss things."""
+
+    def turn(self) -> None:
+        """Do one step for each stream."""
+        names = self._store.stream_names()
+        for name in self._followers.keys() - names:
+            del self._followers[name]
+            self._index.remove_stream(name)
+        for name in set(names) - self._followers.keys():
+            self._followers[name] = _Follower(self._store.stream(name), self._analyser, self._sources, self._index)
+        try:
+            for follower in self._followers.values():
+                follower.step()
+        finally:
+            self._index.commit()
+        self.complete = all(follower.complete for follower in self._followers.values())
+
+    def catch_up(self) -> None:
+        self.turn()
+        while not self.complete:
+            self.turn()
+
+
+class _Follower:
+    """One stream's part of the index. A step that fails is repeated by the next."""
+
+    def __init__(self, stream: StreamStore, analyser: Analyser, sources: Sources, index: SearchIndex) -> None:
+        self._stream = stream
+        self._entries = Entries(stream.stream, analyser)
+        self._sources = sources
+        self._index = index
+        self._cursor: str | None = None
+        self._unread: Iterator[tuple[str, Update]] | None = None
+        self._filed: dict[str, tuple[str, str]] = {}
+        """The event and the rubric under which each article of the window is indexed."""
+        self._hidden_stories: set[str] = set()
+
+    @property
+    def complete(self) -> bool:
+        return self._cursor is not None and self._unread is None
+
+    def step(self) -> None:
+        if self._cursor is None:
+            self._start_afresh()
+        if self._unread is not None:
+            self._read_on()
+        elif self._cursor is not None:
+            self._follow(self._cursor)
+
+    def _start_afresh(self) -> None:
+        self._index.remove_stream(self._stream.name)
+        self._filed.clear()
+        self._hidden_stories.clear()
+        self._cursor = self._stream.changes.cursor()
+        self._unread = self._stream.updates.scan()
+
+    def _read_on(self) -> None:
+        # A scan cannot go on after an error, so until this step has succeeded the next one starts afresh.
+        cursor, self._cursor = self._cursor, None
+        updates = dict(islice(self._unread or (), UPDATES_A_STEP))
+        self._file(updates.keys(), updates)
+        self._cursor = cursor
+        if len(updates) < UPDATES_A_STEP:
+            self._unread = None
+
+    def _follow(self, cursor: str) -> None:
+        found = self._stream.changes.since(cursor)
+        if found is None:
+            self._cursor = None
+            return
+        changes, end = found
+        articles = {id for change in changes for id in (*change.entered, *change.left)}
+        self._drop(articles)
+        ids = {id for change in changes for id in change.update_ids}
+        ids.update(self._stream.articles.homes.get_many(articles).values())
+        for some in _batches(ids):
+            self._file(some, self._stream.updates.get_many(some))
+        self._cursor = end
+
+    def _file(self, ids: Collection[str], stored: Mapping[str, Update]) -> None:
+        """Index anew the events and stories with these ids, of which `stored` are still in Redis."""
+        shown = {card.id: card for card in shown_among(self._stream, stored.values())}
+        events = [event for event in stored.values() if isinstance(event, Event)]
+        homes = {id: (event.id, event.rubric) for event in events if event.id in shown for id in event.article_ids}
+        unfiled = {id for id, home in homes.items() if self._filed.get(id) != home}
+        in_window = self._stream.window.among(list(unfiled))
+        bodies = self._stream.bodies.get_many(in_window).values()
+        articles = [article for article in bodies if not self._sources.blocked(article.source)]
+        old = self._old_stubs(events, unfiled - in_window)
+
+        self._index.remove_owners(set(ids) - shown.keys())
+        self._index.remove("card", shown)
+        self._drop([*unfiled, *(id for event in events if event.id not in shown for id in event.article_ids)])
+        for entry in chain(self._entries.of_articles(articles, homes), self._entries.of_cards(shown.values(), old)):
+            self._index.add(entry)
+        self._filed.update((article.id, homes[article.id]) for article in articles)
+        self._follow_hiding([story for story in stored.values() if isinstance(story, Story)])
+
+    def _old_stubs(self, events: Sequence[Event], old: Collection[str]) -> dict[str, list[Stub]]:
+        """By event, its articles that have left the window."""
+        ids = {event.id: [id for id in event.article_ids if id in old][:MAX_OLD_TITLES] for event in events}
+        stubs = self._stream.stubs.get_many(chain.from_iterable(ids.values()))
+        kept = {id: stub for id, stub in stubs.items() if not self._sources.blocked(stub.source)}
+        return {event_id: [kept[id] for id in some if id in kept] for event_id, some in ids.items()}
+
+    def _drop(self, article_ids: Iterable[str]) -> None:
+        self._index.remove("article", [id for id in article_ids if self._filed.pop(id, None)])
+
+    def _follow_hiding(self, stories: Iterable[Story]) -> None:
+        """Events do not change when their story is hidden or shown again."""
+        for story in stories:
+            if story.hidden != (story.id in self._hidden_stories):
+                self._file(story.event_ids, self._stream.updates.get_many(story.event_ids))
+                self._hidden_stories ^= {story.id}
+
+
+def _batches(ids: Iterable[str]) -> Iterator[list[str]]:
+    rest = iter(ids)
+    while some := list(islice(rest, UPDATES_A_STEP)):
+        yield some

@@ -1,0 +1,56 @@
+"""A query as the index understands it: words and filters. No character is an operator."""
+
+import unicodedata
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from worker.text.analyser import Analyser
+from worker.text.languages.chinese import FIRST_HAN, LAST_HAN
+from worker.text.tokens import code_points
+
+MAX_QUERY_LENGTH = 300
+MAX_RESULTS = 200
+
+Moment = Annotated[datetime, AfterValidator(lambda time: time.replace(tzinfo=time.tzinfo or UTC))]
+
+
+@dataclass(frozen=True, slots=True)
+class QueryWord:
+    """Any word of its family matches, and its own lemma matches better."""
+
+    lemma: str
+    term: int
+    family: int
+
+
+Wording = dict[str, list[QueryWord]]
+"""The content words of one query, as read in the language of each stream, by the stream's name."""
+
+
+class Question(BaseModel):
+    """What a search takes, whether from the API, the page or the command."""
+
+    model_config = ConfigDict(frozen=True)
+    q: str = Field(max_length=MAX_QUERY_LENGTH, description="Words that must all occur, in any form.")
+    language: str = Field("", max_length=35, description="Only this language, such as ru.")
+    rubric: str = Field("", max_length=200, description="Only this rubric, such as politics.")
+    source: str = Field("", max_length=300, description="Only this source, in any letter case.")
+    since: Moment | None = Field(None, description="ISO 8601, in UTC if it has no zone, or Unix seconds.")
+    until: Moment | None = Field(None, description="As `since`.")
+    offset: int = Field(0, ge=0, description="Results to skip.")
+    limit: int = Field(20, ge=1, le=MAX_RESULTS, description="The most results to return, up to 200.")
+
+
+def read_query(text: str, language: str, analyser: Analyser) -> list[QueryWord]:
+    words = (word for word in analyser.words(unicodedata.normalize("NFC", text), language) if word.is_content)
+    return list({word.family: QueryWord(word.lemma, word.term, word.family) for word in words}.values())
+
+
+def han_pairs(text: str) -> bytes:
+    """Each two adjacent Han characters as a uint32. They find a Chinese word inside a longer one."""
+    codes = code_points(text)
+    han = (codes >= FIRST_HAN) & (codes <= LAST_HAN)
+    return bytes((codes[:-1] << 16 | codes[1:])[han[:-1] & han[1:]].astype("<u4"))
