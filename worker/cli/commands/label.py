@@ -1,0 +1,43 @@
+"""`svodka label`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from worker.cli.options import ArticlesFile, Config, Encoding, Method, Overrides, settings_from
+
+commands = typer.Typer()
+
+
+@commands.command()
+def label(
+    file: ArticlesFile,
+    gold: Annotated[
+        Path | None, typer.Option(help="The gold file to make or go on with; by default NAME.gold.jsonl beside FILE.")
+    ] = None,
+    port: Annotated[int | None, typer.Option(help="The desk's port; 0 picks a free one.")] = None,
+    method: Method = None,
+    encoding: Encoding = None,
+    config: Config = None,
+    overrides: Overrides = None,
+) -> None:
+    """Correct the events and stories of a file in the browser, to make a gold file."""
+    import signal
+    from contextlib import suppress
+
+    from worker.cli.labelling import gold_path, open_desk
+    from worker.cli.reading import ArticleFile
+    from worker.web.desk.routes import desk_address, token_for
+    from worker.web.desk.server import labelling_app
+    from worker.web.hosting import Listener
+
+    settings = settings_from(config, overrides, web__port=port, pipeline__method=method, input__encoding=encoding)
+    path, articles = gold_path(file, gold), ArticleFile(file, settings.input)
+    listener, token = Listener(settings.web), token_for(settings.web)
+    desk = open_desk(articles, path, settings)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), listener.serving(labelling_app(desk, token, f"Each action is saved to {path}")):
+        print(f"The desk: {desk_address(listener.address, token, settings.web)}", flush=True)
+        signal.pause()
+    articles.exit_if_refused()

@@ -1,0 +1,150 @@
+"""The JSON API. The docstrings here are its manual."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+from msgspec import Struct
+from pydantic import BaseModel, ConfigDict, Field
+
+from storage.records.articles import Article
+from storage.records.updates import Event, Story
+from worker.search.answers import Answer, Group, Search, grouped
+from worker.search.grouping import Result
+from worker.search.query import MAX_QUERY_LENGTH, Question
+from worker.text.analyser import Analyser
+from worker.web.freshness import Freshness
+from worker.web.manual import returns
+from worker.web.news import Listing, News, Order, Page
+from worker.web.parameters import Edition, Language, Limit, Offset, Rubric
+from worker.web.redirects import to_survivor
+from worker.web.rendering import as_json
+
+MAX_POSTED_RESULTS = 1000
+READ_OF_POSTED_TEXT = 500
+
+
+class Front(Struct, frozen=True):
+    """The top stories of one stream. Before the first article there is no stream, and so no `freshness`."""
+
+    language: str | None
+    edition: str | None
+    freshness: Freshness | None
+    stories: list[Story]
+    total: int
+    next_offset: int | None
+
+
+class StreamSummary(Struct, frozen=True):
+    language: str
+    edition: str | None
+    freshness: Freshness
+
+
+class Groups(Struct, frozen=True):
+    groups: list[Group]
+
+
+class PostedResult(BaseModel):
+    """One result of any search. Only the first 500 characters of each field are read."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+    id: str = Field(min_length=1)
+    title: str = ""
+    text: str = ""
+
+
+class PostedResults(BaseModel):
+    """Results, best first. The language is detected if absent."""
+
+    results: list[PostedResult] = Field(max_length=MAX_POSTED_RESULTS)
+    query: str = Field("", max_length=MAX_QUERY_LENGTH)
+    language: str = Field("", pattern="^([a-z]{2,3})?$")
+
+
+def reading_api(news: News) -> APIRouter:
+    api = APIRouter(prefix="/api", tags=["Reading"])
+
+    @api.get("/front", responses=returns(Front))
+    def front(
+        language: Language = "", edition: Edition = "", rubric: Rubric = "", offset: Offset = 0, limit: Limit = 30
+    ) -> Response:
+        """The top stories, best first. Without a language, those of the first stream."""
+        stream = news.stream(news.streams(), language, edition)
+        if stream is None:
+            return as_json(Front(None, None, None, [], 0, None))
+        page = news.top_stories(stream, rubric, offset, limit)
+        language, edition = stream.stream
+        return as_json(
+            Front(language, edition or None, news.freshness(stream), page.items, page.total, page.next_offset)
+        )
+
+    @api.get("/streams", responses=returns(list[StreamSummary]))
+    def streams() -> Response:
+        """The languages and editions that have news, and how fresh each is."""
+        return as_json(
+            [
+                StreamSummary(stream.language, stream.edition or None, news.freshness(news.store.stream(stream.name)))
+                for stream in news.streams()
+            ]
+        )
+
+    @api.get("/events/{id}", responses=returns(Event))
+    def event(request: Request, id: str) -> Response:
+        """An event, as it is sent downstream. A merged one redirects to its survivor; a deleted one is 410."""
+        _, event = news.find(Event, id)
+        return to_survivor(request, id, event) or as_json(event)
+
+    @api.get("/events/{id}/articles", responses=returns(Page[Listing]))
+    def articles(
+        request: Request,
+        id: str,
+        order: Annotated[Order, Query(description="rank (the best first) or time (the latest first).")] = "rank",
+        offset: Offset = 0,
+        limit: Limit = 30,
+    ) -> Response:
+        """The articles of an event, with reprints folded under their originals."""
+        stream, event = news.find(Event, id)
+        return to_survivor(request, id, event) or as_json(news.articles(stream, event, order, offset, limit))
+
+    @api.get("/stories/{id}", responses=returns(Story))
+    def story(request: Request, id: str) -> Response:
+        """A story, as it is sent downstream. A merged one redirects to its survivor; a deleted one is 410."""
+        _, story = news.find(Story, id)
+        return to_survivor(request, id, story) or as_json(story)
+
+    @api.get("/stories/{id}/events", responses=returns(Page[Event]))
+    def events(request: Request, id: str, offset: Offset = 0, limit: Limit = 30) -> Response:
+        """The events of a story, the latest first."""
+        stream, story = news.find(Story, id)
+        return to_survivor(request, id, story) or as_json(news.events(stream, story, offset, limit))
+
+    @api.get("/articles/{id:path}/event", responses=returns(Event))
+    def event_of_article(id: str) -> Response:
+        """The event that holds an article."""
+        return as_json(news.event_of(id))
+
+    return api
+
+
+def search_api(search: Search, analyser: Analyser) -> APIRouter:
+    api = APIRouter(prefix="/api", tags=["Search"])
+
+    @api.get("/search", responses=returns(Answer))
+    def answer(question: Annotated[Question, Query()]) -> Response:
+        """The best 200 events that match, their groups, and whether the query is news right now."""
+        return as_json(search.answer(question))
+
+    @api.post("/group", responses=returns(Groups))
+    def group(posted: PostedResults) -> Response:
+        """Groups up to 1,000 results of your own, and labels each group with key phrases. Nothing is stored."""
+        results = [
+            Result(result.id, result.title[:READ_OF_POSTED_TEXT], result.text[:READ_OF_POSTED_TEXT])
+            for result in posted.results
+        ]
+        if len({result.id for result in results}) < len(results):
+            raise HTTPException(422, "results: two have the same id")
+        sample = " ".join(f"{result.title} {result.text[:100]}" for result in results[:10])
+        language = posted.language or analyser.detect(Article("", "", sample, 0))
+        return as_json(Groups(grouped(results, language, posted.query)))
+
+    return api

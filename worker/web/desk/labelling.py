@@ -1,0 +1,141 @@
+"""The desk on a file of articles: Dobrov and Pavlov's editor of gold standards (their section 5.2)."""
+
+import threading
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+from scipy.sparse import csr_matrix
+
+from storage.records.articles import Document
+from storage.records.decisions import Decision
+from worker.errors import UserError
+from worker.evaluation.gold import Level, write_gold
+from worker.web.desk.closeness import article_vectors, centres, cosines
+from worker.web.desk.contract import NEAREST, DeskError, Item, Largest, Logged, Opened, Text
+from worker.web.desk.labels import Labels
+
+UNDO_DEPTH = 200
+
+
+class LabellingDesk:
+    """Every decision rewrites the gold file before it is answered."""
+
+    def __init__(
+        self, documents: Sequence[Document], texts: Mapping[str, str], language: str, labels: Labels, gold: Path
+    ) -> None:
+        self._texts = texts
+        self._stubs = [document.stub for document in documents]
+        self._rows = {stub.id: row for row, stub in enumerate(self._stubs)}
+        self._vectors = article_vectors([document.analysis for document in documents], language)
+        self._gold = gold
+        self._lock = threading.Lock()
+        self._log: list[Logged] = []
+        self._undoable: deque[tuple[int, Labels]] = deque(maxlen=UNDO_DEPTH)
+        """Each decision in force, as its place in the log and the labels before it."""
+        self._show(labels)
+
+    def largest(self, level: Level, stream: str, words: str, limit: int) -> Largest:
+        sought = words.casefold().split()
+        with self._lock:
+            groups = self._groups(level)
+            ids = [id for id, rows in groups.rows.items() if not sought or self._any_title_has(rows, sought)]
+            ids.sort(key=lambda id: -len(groups.members[id]))
+            return Largest([self._item(groups, id) for id in ids[:limit]], len(ids))
+
+    def open(self, level: Level, id: str) -> Opened | None:
+        with self._lock:
+            groups = self._groups(level)
+            if id not in groups.rows:
+                return None
+            centre = centres(self._vectors, [groups.rows[id]])
+            if level == "event":
+                stubs = [self._stubs[row] for row in groups.rows[id]]
+                members = list(map(Item.of_article, stubs, cosines(self._vectors[groups.rows[id]], centre)))
+            else:
+                events = self._groups("event")
+                closeness = cosines(centres(self._vectors, [events.rows[one] for one in groups.members[id]]), centre)
+                members = [self._item(events, *pair) for pair in zip(groups.members[id], closeness, strict=True)]
+            others = sorted(zip(groups.rows, cosines(groups.centres, centre), strict=True), key=lambda pair: -pair[1])
+            nearest = [self._item(groups, *pair) for pair in others[: NEAREST + 1] if pair[0] != id and pair[1] > 0]
+            return Opened(id, self._item(groups, id).headline, len(members), members, nearest[:NEAREST])
+
+    def text(self, article_id: str) -> Text | None:
+        row = self._rows.get(article_id)
+        return None if row is None else Text(self._stubs[row].title, self._texts[article_id])
+
+    def log(self, limit: int) -> list[Logged]:
+        return self._log[::-1][:limit]
+
+    def decide(self, decision: Decision) -> Logged:
+        with self._lock:
+            subject = self._undo(decision.target) if decision.action == "undo" else self._apply(decision)
+            self._log.append(Logged.of(replace(decision, state="applied"), subject))
+            return self._log[-1]
+
+    def _apply(self, decision: Decision) -> str:
+        before, after = self._labels, self._labels.after(decision)
+        subject = self._item(self._groups(before.level_of(decision.target)), decision.target).headline
+        self._save(after)
+        self._undoable.append((len(self._log), before))
+        return subject
+
+    def _undo(self, id: str) -> str:
+        if not self._undoable or self._log[self._undoable[-1][0]].id != id:
+            raise DeskError(f"Decisions are undone in order, the latest first, and up to {UNDO_DEPTH} back.")
+        place, before = self._undoable[-1]
+        self._save(before)
+        self._undoable.pop()
+        self._log[place] = replace(self._log[place], state="undone")
+        return self._log[place].subject
+
+    def _save(self, labels: Labels) -> None:
+        try:
+            write_gold(self._gold, labels.partition())
+        except UserError as error:
+            raise DeskError(f"Nothing was changed: {error}.") from None
+        self._show(labels)
+
+    def _show(self, labels: Labels) -> None:
+        self._labels = labels
+        self._grouped: dict[Level, _Groups] = {}
+
+    def _groups(self, level: Level) -> "_Groups":
+        if level not in self._grouped:
+            members = self._labels.groups(level)
+            if level == "event":
+                rows = {id: [self._rows[article] for article in articles] for id, articles in members.items()}
+            else:
+                events = self._groups("event").rows
+                rows = {id: [row for event in some for row in events[event]] for id, some in members.items()}
+            self._grouped[level] = _Groups(members, rows, centres(self._vectors, list(rows.values())))
+        return self._grouped[level]
+
+    def _item(self, groups: "_Groups", id: str, closeness: float | None = None) -> Item:
+        rows = groups.rows[id]
+        central = rows[0] if len(rows) < 3 else self._most_central(rows)
+        first = min(self._stubs[row].published_at for row in rows)
+        headline = self._stubs[central].title or self._texts[self._stubs[central].id][:100]
+        when = datetime.fromtimestamp(first, UTC)
+        return Item(id, headline, len(groups.members[id]), self._stubs[central].id, when, "", closeness)
+
+    def _most_central(self, rows: list[int]) -> int:
+        vectors = self._vectors[rows]
+        return rows[np.argmax(vectors @ np.asarray(vectors.sum(axis=0)).ravel())]
+
+    def _any_title_has(self, rows: Iterable[int], words: Sequence[str]) -> bool:
+        titles = (self._stubs[row].title.casefold() for row in rows)
+        return any(all(word in title for word in words) for title in titles)
+
+
+@dataclass(frozen=True, slots=True)
+class _Groups:
+    """The events or the stories: the members of each, the rows of its articles, and their centres in that order."""
+
+    members: dict[str, list[str]]
+    rows: dict[str, list[int]]
+    centres: csr_matrix

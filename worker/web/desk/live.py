@@ -1,0 +1,107 @@
+"""The desk on the live system. It only queues decisions: the pass, as the stream's one writer, applies them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from storage.records.analysis import Analysis
+from storage.records.articles import Article
+from storage.records.decisions import Decision
+from storage.records.updates import Event, Story
+from storage.store import Store
+from storage.stream import StreamStore
+from worker.evaluation.gold import Level
+from worker.search.index import SearchIndex
+from worker.search.query import read_query
+from worker.search.visibility import is_shown
+from worker.text.analyser import Analyser
+from worker.web.desk.closeness import article_vectors, centres, cosines
+from worker.web.desk.contract import NEAREST, DeskError, Item, Largest, Logged, Opened, Text
+
+CANDIDATES = 40
+MAX_SOUGHT_WORDS = 40
+
+
+class LiveDesk:
+    def __init__(self, store: Store, index: SearchIndex, analyser: Analyser) -> None:
+        self._store = store
+        self._index = index
+        self._analyser = analyser
+
+    def largest(self, level: Level, stream: str, words: str, limit: int) -> Largest:
+        names = self._store.stream_names()
+        name = stream or next(iter(names), "")
+        if name not in names:
+            return Largest([], 0)
+        stored = self._store.stream(name)
+        query = read_query(words, stored.stream.language, self._analyser)
+        hits, total = self._index.largest(level, name, query, limit)
+        cards = [card for card in stored.updates.get_many(hit.owner for hit in hits).values() if is_shown(card)]
+        return Largest(sorted(map(_item, cards), key=lambda item: (-item.size, item.id)), total)
+
+    def open(self, level: Level, id: str) -> Opened | None:
+        stream, card = self._store.find(id) or (None, None)
+        if not (stream and isinstance(card, Event if level == "event" else Story) and is_shown(card)):
+            return None
+        if isinstance(card, Event):
+            closeness = dict(zip(card.article_ids, card.closeness, strict=False))
+            stubs = stream.stubs.get_many(card.article_ids).values()
+            members = [Item.of_article(stub, closeness.get(stub.id)) for stub in stubs]
+        else:
+            events = [event for event in stream.updates.get_many(card.event_ids).values() if isinstance(event, Event)]
+            vectors = article_vectors(self._analyses(events), card.language)
+            members = list(map(_item, events, cosines(vectors, centres(vectors, [range(len(events))]))))
+        return Opened(card.id, card.headline, len(members), members, self._nearest(level, stream, card))
+
+    def text(self, article_id: str) -> Text | None:
+        name = self._store.routes.get(article_id)
+        stream = self._store.stream(name) if name else None
+        if not (stream and (stub := stream.stubs.get(article_id))):
+            return None
+        body = stream.bodies.get(article_id)
+        return Text(stub.title, body.text if body else None)
+
+    def log(self, limit: int) -> list[Logged]:
+        logged = [one for stream in self._store.streams() for one in _logged(stream, stream.decisions.latest(limit))]
+        return sorted(logged, key=lambda one: -one.made_at)[:limit]
+
+    def decide(self, decision: Decision) -> Logged:
+        if decision.action == "undo":
+            stream = next((stream for stream in self._store.streams() if stream.decisions.get(decision.target)), None)
+        else:
+            stream, _ = self._store.find(decision.target) or (None, None)
+        if stream is None:
+            raise DeskError(f"There is no such {'decision' if decision.action == 'undo' else 'event or story'}.")
+        stream.decisions.submit(decision)
+        return _logged(stream, [decision])[0]
+
+    def _nearest(self, level: Level, stream: StreamStore, card: Event | Story) -> list[Item]:
+        (own,) = self._analyses([card])
+        families = list(dict.fromkeys(np.frombuffer(own.families, "<u4").tolist()))[:MAX_SOUGHT_WORDS]
+        ids = (hit.owner for hit in self._index.resembling(level, stream.name, families, CANDIDATES))
+        others = [other for other in stream.updates.get_many(ids).values() if is_shown(other) and other.id != card.id]
+        vectors = article_vectors([own, *self._analyses(others)], card.language)
+        items = map(_item, others, cosines(vectors[1:], vectors[0]))
+        return sorted(items, key=lambda item: -(item.closeness or 0))[:NEAREST]
+
+    def _analyses(self, cards: Sequence[Event | Story]) -> list[Analysis]:
+        """Of the cards' own words, which last when the articles have left the window."""
+        return self._analyser.analyse(
+            [
+                Article(card.id, card.headline, " ".join(one.text for one in card.summary), 0, language=card.language)
+                for card in cards
+            ]
+        )
+
+
+def _item(card: Event | Story, closeness: float | None = None) -> Item:
+    size = len(card.article_ids if isinstance(card, Event) else card.event_ids)
+    return Item(
+        card.id, card.headline, size, card.headline_article_id, card.first_published_at, "", closeness, card.pinned
+    )
+
+
+def _logged(stream: StreamStore, decisions: Sequence[Decision]) -> list[Logged]:
+    cards = stream.updates.get_many({decision.target for decision in decisions})
+    subjects = {id: card.headline for id, card in cards.items() if isinstance(card, Event | Story)}
+    return [Logged.of(decision, subjects.get(decision.target, "")) for decision in decisions]

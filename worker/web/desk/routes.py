@@ -1,0 +1,109 @@
+"""The desk's API. Reading needs the token too, since it shows whole texts and what is hidden."""
+
+import secrets
+import time
+from collections.abc import Sequence
+from typing import Annotated, TypeVar
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Response
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from storage.records.decisions import Action, Decision
+from storage.records.progress import Stream
+from worker.evaluation.gold import Level
+from worker.settings.web import WebSettings
+from worker.web.desk.contract import Desk, DeskError, Largest, Logged, Opened, Text
+from worker.web.manual import returns
+from worker.web.parameters import Words
+from worker.web.rendering import as_json, as_page
+
+T = TypeVar("T")
+MAX_HEADLINE_LENGTH = 300
+Count = Annotated[int, Query(ge=1, le=10_000, description="The most items to return.")]
+Id = Annotated[str, Field(min_length=1, max_length=2000)]
+
+
+class Order(BaseModel):
+    """`join` merges the events or stories in `members` into `target`. `split` takes `members` out of `target`, and
+    `move` puts them in it. `retitle`, `pin` and `hide` mark `target`. `undo` takes back the decision named by `target`.
+    """
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    action: Action
+    target: Id
+    members: list[Id] = Field([], max_length=10_000)
+    headline: Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_HEADLINE_LENGTH)] = ""
+
+
+def token_for(settings: WebSettings) -> str:
+    return settings.token.get_secret_value() if settings.token else secrets.token_urlsafe(18)
+
+
+def desk_address(address: str, token: str, settings: WebSettings) -> str:
+    """It carries a token that was made at start, but never a configured one."""
+    return f"{address}/desk" if settings.token else f"{address}/desk#token={token}"
+
+
+def desk_page(subject: str, streams: Sequence[Stream] = (), *, live: bool) -> Response:
+    return as_page("desk.html", subject=subject, streams=streams, live=live, max_headline=MAX_HEADLINE_LENGTH)
+
+
+def desk_api(desk: Desk, token: str) -> APIRouter:
+    bearer = HTTPBearer(auto_error=False)
+
+    async def authorise(given: Annotated[HTTPAuthorizationCredentials | None, Depends(bearer)]) -> None:
+        if not (given and secrets.compare_digest(given.credentials.encode(), token.encode())):
+            raise HTTPException(401, "The desk needs the editors' token.", {"WWW-Authenticate": "Bearer"})
+
+    api = APIRouter(prefix="/api/desk", tags=["Desk"], dependencies=[Depends(authorise)])
+
+    @api.get("/groups", responses=returns(Largest))
+    def largest(level: Level = "event", stream: str = "", q: Words = "", limit: Count = 100) -> Response:
+        """Events or stories, the largest first."""
+        return as_json(desk.largest(level, stream, q, limit))
+
+    @api.get("/group", responses=returns(Opened))
+    def opened(id: Id, level: Level = "event") -> Response:
+        """One event or story, with its members and the nearest others."""
+        return as_json(_found(desk.open(level, id), level))
+
+    @api.get("/article", responses=returns(Text))
+    def text(id: Id) -> Response:
+        """The text of an article."""
+        return as_json(_found(desk.text(id), "article"))
+
+    @api.get("/decisions", responses=returns(list[Logged]))
+    def log(limit: Count = 50) -> Response:
+        """The log of decisions, the latest first. Each is `waiting`, `applied`, `refused` or `undone`."""
+        return as_json(desk.log(limit))
+
+    @api.post("/decisions", responses=returns(Logged))
+    def decide(order: Order) -> Response:
+        """Stores a decision, which the next pass applies or refuses."""
+        if order.action in ("join", "split", "move") and not order.members:
+            raise HTTPException(422, f"members: {order.action} needs at least one")
+        if order.action == "retitle" and not order.headline:
+            raise HTTPException(422, "headline: retitle needs one")
+        if order.action == "join" and order.target in order.members:
+            raise HTTPException(422, "Nothing can be joined to itself.")
+        decision = Decision(
+            id=f"d-{secrets.token_hex(8)}",
+            made_at=time.time(),
+            action=order.action,
+            target=order.target,
+            members=tuple(dict.fromkeys(order.members)),
+            headline=" ".join(order.headline.split()),
+        )
+        try:
+            return as_json(desk.decide(decision))
+        except DeskError as error:
+            raise HTTPException(409, str(error)) from None
+
+    return api
+
+
+def _found(record: T | None, what: str) -> T:
+    if record is None:
+        raise HTTPException(404, f"There is no such {what}.")
+    return record

@@ -1,0 +1,141 @@
+"""What pages, feeds and the API read from Redis. What is hidden from readers is not found here."""
+
+import time
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Generic, Literal, TypeVar
+
+from fastapi import HTTPException
+from msgspec import Struct
+
+from storage.records.articles import Stub
+from storage.records.cards import NOT_NEWS, RUBRICS
+from storage.records.progress import Stream
+from storage.records.updates import Event, Story
+from storage.store import Store
+from storage.stream import StreamStore
+from worker.cards.sources import Sources
+from worker.search.visibility import is_shown, shown_among, shown_events
+from worker.settings import Settings
+from worker.web.freshness import Freshness, freshness_of
+
+T = TypeVar("T")
+Card = TypeVar("Card", Event, Story)
+Order = Literal["rank", "time"]
+
+MAX_MERGES = 50
+MAX_REPRINTS = 100
+
+
+class Page(Struct, Generic[T], frozen=True):
+    """Some of `total` items. Ask again with `next_offset` for more."""
+
+    items: list[T]
+    total: int
+    next_offset: int | None
+
+    @classmethod
+    def of(cls, items: list[T], total: int, offset: int, limit: int) -> "Page[T]":
+        return cls(items, total, offset + limit if offset + limit < total else None)
+
+
+class Listing(Struct, frozen=True):
+    """An article of an event, with the first of its reprints."""
+
+    id: str
+    title: str
+    url: str
+    source: str
+    published_at: datetime
+    dated: bool
+    reprint_count: int = 0
+    reprints: tuple["Listing", ...] = ()
+
+
+class News:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self.store = store
+        self._settings = settings
+        self._sources = Sources(settings.cards)
+
+    def streams(self) -> list[Stream]:
+        """The configured languages first, in their order."""
+        places = {language: place for place, language in enumerate(self._settings.text.languages)}
+        streams = map(Stream.named, self.store.stream_names())
+        return sorted(streams, key=lambda stream: (places.get(stream.language, len(places)), stream))
+
+    def stream(self, streams: Sequence[Stream], language: str, edition: str) -> StreamStore | None:
+        """The first of `streams` that fits. None if nothing was asked for and no article has come yet."""
+        for stream in streams:
+            if language in ("", stream.language) and edition in ("", stream.edition):
+                return self.store.stream(stream.name)
+        if language or edition:
+            raise HTTPException(404, "There is no news in this language or edition.")
+        return None
+
+    def freshness(self, stream: StreamStore) -> Freshness:
+        return freshness_of(stream.state(), self._settings.web, time.time())
+
+    def top_stories(self, stream: StreamStore, rubric: str, offset: int, limit: int) -> Page[Story]:
+        stories = [story for story in stream.top_stories(limit, offset, rubric or None) if is_shown(story)]
+        return Page.of(stories, len(stream.ranking(rubric or None)), offset, limit)
+
+    def find(self, kind: type[Card], id: str) -> tuple[StreamStore, Card]:
+        """The event or story with this id or, if that was merged, its survivor."""
+        stream, card = self.store.find(id) or (None, None)
+        for _ in range(MAX_MERGES):
+            if not (stream and isinstance(card, kind) and card.merged_into):
+                break
+            card = stream.updates.get(card.merged_into)
+        if isinstance(card, kind) and card.status == "deleted":
+            raise HTTPException(410, f"Every article of this {kind.__name__.lower()} was retracted.")
+        if not (stream and isinstance(card, kind) and shown_among(stream, [card])):
+            raise HTTPException(404, f"There is no such {kind.__name__.lower()}.")
+        return stream, card
+
+    def event_of(self, article_id: str) -> Event:
+        event_id = self.store.event_of(article_id)
+        if event_id is None:
+            raise HTTPException(404, "No event holds this article.")
+        return self.find(Event, event_id)[1]
+
+    def events(self, stream: StreamStore, story: Story, offset: int, limit: int) -> Page[Event]:
+        """The latest first."""
+        ids = story.event_ids[::-1][offset : offset + limit]
+        return Page.of(shown_events(stream, ids), len(story.event_ids), offset, limit)
+
+    def articles(self, stream: StreamStore, event: Event, order: Order, offset: int, limit: int) -> Page[Listing]:
+        """The originals, best or latest first, with their reprints folded under them."""
+        reprints: dict[str, list[str]] = {}
+        originals = event.originals or range(len(event.article_ids))
+        for id, original in zip(event.article_ids, originals, strict=True):
+            folded = reprints.setdefault(event.article_ids[original], [])
+            if id != event.article_ids[original]:
+                folded.append(id)
+        ids = list(reprints)
+        if order == "time":
+            ids = [stub.id for stub in sorted(self.stubs(stream, ids).values(), key=lambda stub: -stub.published_at)]
+        page = ids[offset : offset + limit]
+        stubs = self.stubs(stream, (id for first in page for id in (first, *reprints[first][:MAX_REPRINTS])))
+        listings = [
+            _listing(stubs[id], len(reprints[id]), [stubs[other] for other in reprints[id] if other in stubs])
+            for id in page
+            if id in stubs
+        ]
+        return Page.of(listings, len(ids), offset, limit)
+
+    def stubs(self, stream: StreamStore, ids: Iterable[str]) -> dict[str, Stub]:
+        """Without those of blocked sources."""
+        return {id: stub for id, stub in stream.stubs.get_many(ids).items() if not self._sources.blocked(stub.source)}
+
+
+def in_rubric_order(rubrics: Iterable[str]) -> list[str]:
+    """The shipped rubrics in their order, then a user's own."""
+    places = {rubric: place for place, rubric in enumerate(RUBRICS)}
+    return sorted(set(rubrics) - {NOT_NEWS}, key=lambda rubric: (places.get(rubric, len(places)), rubric))
+
+
+def _listing(stub: Stub, reprint_count: int = 0, reprints: Iterable[Stub] = ()) -> Listing:
+    published_at = datetime.fromtimestamp(stub.published_at, UTC)
+    folded = tuple(map(_listing, reprints))
+    return Listing(stub.id, stub.title, stub.url, stub.source, published_at, stub.dated, reprint_count, folded)

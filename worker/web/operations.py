@@ -1,0 +1,109 @@
+"""The operations page: the figures of the whole installation, plotted over the last hour."""
+
+import time
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from fastapi import APIRouter, Response
+
+from storage.records.progress import Stream
+from storage.store import Store
+from worker.monitoring import metrics
+from worker.monitoring.figures import Figures, Reading, read_figures
+from worker.monitoring.health import Health
+from worker.web.charts import line
+from worker.web.names import stream_title
+from worker.web.rendering import as_page
+
+SECONDS_BETWEEN_SAMPLES = 10
+SAMPLES = 360
+TIME_UNITS = ((86400, "days"), (3600, "h"), (60, "min"), (1, "s"))
+
+Sample = tuple[float, dict[tuple[str, str], Reading]]
+"""When it was taken, and the readings by section and title."""
+
+
+@dataclass(frozen=True, slots=True)
+class Panel:
+    title: str
+    value: str
+    note: str
+    points: str
+
+
+class History:
+    """Samples are kept in this process alone, so the plots start afresh with it."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._samples: deque[Sample] = deque(maxlen=SAMPLES)
+
+    def sample(self, now: float) -> None:
+        if not self._samples or now - self._samples[-1][0] >= SECONDS_BETWEEN_SAMPLES:
+            self._samples.append(_sample(read_figures(self._store), now))
+
+    def page(self, now: float, problems: Sequence[str]) -> Response:
+        figures = read_figures(self._store)
+        samples = [*self._samples.copy(), _sample(figures, now)]
+        sections: dict[str, list[Panel]] = {}
+        for key in samples[-1][1]:
+            sections.setdefault(key[0], []).append(_panel(key, samples))
+        return as_page("operations.html", panels=sections, since=samples[0][0], figures=figures, problems=problems)
+
+
+def operations(history: History, health: Health) -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+
+    @router.get("/operations")
+    def page() -> Response:
+        return history.page(time.time(), (*health.live().problems, *health.ready().problems))
+
+    # These three stay off the thread pool, so that they answer while requests there wait for Redis.
+    @router.get("/metrics")
+    async def exposition() -> Response:
+        return Response(metrics.exposition(), media_type=metrics.CONTENT_TYPE)
+
+    @router.get("/livez")
+    async def live() -> Response:
+        verdict = health.live()
+        return Response(verdict.text, verdict.status, media_type="text/plain")
+
+    @router.get("/readyz")
+    async def ready() -> Response:
+        verdict = health.ready()
+        return Response(verdict.text, verdict.status, media_type="text/plain")
+
+    return router
+
+
+def _sample(figures: Figures, now: float) -> Sample:
+    readings = {("Input and storage", reading.title): reading for reading in figures.readings()}
+    for stream in figures.streams:
+        section = stream_title(Stream.named(stream.name))
+        readings |= {(section, reading.title): reading for reading in stream.readings(now)}
+    return now, readings
+
+
+def _panel(key: tuple[str, str], samples: Sequence[Sample]) -> Panel:
+    latest = samples[-1][1][key]
+    values = [(at, one.value) for at, readings in samples if (one := readings.get(key)) and one.value is not None]
+    if latest.is_total:
+        # The last stretch is too short for a rate.
+        rises = pairwise(values[:-1])
+        values = [(end, 60 * max(after - before, 0) / (end - start)) for (start, before), (end, after) in rises]
+    peak = max((value for _, value in values), default=None)
+    note = f"peak {_shown(peak, latest.unit)}{' a minute' * latest.is_total}"
+    return Panel(latest.title, _shown(latest.value, latest.unit), note, line(values, samples[0][0], samples[-1][0]))
+
+
+def _shown(value: float | None, unit: str) -> str:
+    if value is None:
+        return "–"
+    if unit == "bytes":
+        return f"{value / 2**20:,.0f} MiB"
+    if unit == "seconds":
+        size, name = next((fit for fit in TIME_UNITS if value >= 2 * fit[0]), (0.001, "ms"))
+        return f"{value / size:,.0f} {name}"
+    return f"{value:,.0f}"

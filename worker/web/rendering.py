@@ -1,0 +1,95 @@
+"""Records as JSON, and templates as pages. Templates escape everything, so an article's words stay text."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from urllib.parse import quote, urlencode
+
+import msgspec
+from fastapi import Response
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from worker.search.passages import Passage
+from worker.search.query import MAX_QUERY_LENGTH
+from worker.web.names import language_title, rubric_title, stream_title
+
+_WEB_ADDRESS = re.compile(r"https?://\S", re.IGNORECASE)
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def as_json(record: object) -> Response:
+    return Response(msgspec.json.encode(record), media_type="application/json")
+
+
+def as_page(template: str, **context: object) -> Response:
+    return Response(_TEMPLATES.get_template(template).render(context), media_type="text/html")
+
+
+def as_feed(template: str, **context: object) -> Response:
+    text = _NOT_XML.sub("", _TEMPLATES.get_template(template).render(context))
+    return Response(text, media_type="application/atom+xml; charset=utf-8")
+
+
+def link(path: str, **query: object) -> str:
+    """`path` with those parameters that are not empty."""
+    given = {name: value for name, value in query.items() if value}
+    return f"{path}?{urlencode(given)}" if given else path
+
+
+def _web_address(url: str) -> str:
+    """Empty unless it is safe to link to."""
+    return url if _WEB_ADDRESS.match(url) else ""
+
+
+def _moment(time: datetime | float) -> datetime:
+    return time if isinstance(time, datetime) else datetime.fromtimestamp(time, UTC)
+
+
+def _iso(time: datetime | float) -> str:
+    return _moment(time).isoformat(timespec="seconds")
+
+
+def _time_tag(time: datetime | float | None, with_clock: bool = True) -> Markup:
+    if time is None:
+        return Markup()
+    moment = _moment(time)
+    day = f"{moment.day} {moment:%b %Y}"
+    kind, text = ("", f"{day}, {moment:%H:%M} UTC") if with_clock else (Markup(' class="day"'), day)
+    return Markup('<time datetime="{}"{}>{}</time>').format(_iso(moment), kind, text)
+
+
+def _counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def _pieces(passage: Passage) -> Iterator[tuple[str, bool]]:
+    """The passage in order, each piece with whether it matched."""
+    done = 0
+    for start, end in passage.matches:
+        yield passage.text[done:start], False
+        yield passage.text[start:end], True
+        done = end
+    yield passage.text[done:], False
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("worker.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    auto_reload=False,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.globals.update(link=link, max_query=MAX_QUERY_LENGTH)
+_TEMPLATES.filters.update(
+    counted=_counted,
+    iso=_iso,
+    language_title=language_title,
+    pieces=_pieces,
+    rubric_title=rubric_title,
+    segment=lambda id: quote(id, safe=""),
+    stream_title=stream_title,
+    time=_time_tag,
+    web_address=_web_address,
+)

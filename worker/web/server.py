@@ -1,0 +1,74 @@
+"""The `web` role: the site, the API and the live desk, with a loop that keeps the search index current."""
+
+import threading
+import time
+
+import structlog
+from fastapi import Response
+
+from storage.connection import STORAGE_ERRORS
+from storage.store import Store
+from worker.monitoring.health import Health
+from worker.search.answers import Search
+from worker.settings import Settings
+from worker.text.analyser import Analyser
+from worker.web.api import reading_api, search_api
+from worker.web.base import base_app
+from worker.web.desk.live import LiveDesk
+from worker.web.desk.routes import desk_address, desk_api, desk_page, token_for
+from worker.web.hosting import Listener
+from worker.web.manual import add_manual
+from worker.web.news import News
+from worker.web.operations import History, operations
+from worker.web.pages import pages
+
+IDLE_SECONDS = 0.5
+RETRY_SECONDS = 5
+LOOP = "web"
+
+log = structlog.get_logger()
+
+
+class WebRole:
+    def __init__(self, store: Store, settings: Settings, health: Health | None = None) -> None:
+        """Binds the port at once. `health` is the process's own, for `/livez` and `/readyz`."""
+        self._listener = Listener(settings.web)
+        self._health = health or Health(settings.monitoring.stall_after)
+        self._history = History(store)
+        token, analyser, news = token_for(settings.web), Analyser(settings.text), News(store, settings)
+        self._search = Search(store, settings, analyser)
+        self.address = self._listener.address
+        self.desk_address = desk_address(self.address, token, settings.web)
+
+        self.app = base_app()
+        self.app.include_router(pages(news, self._search))
+        self.app.include_router(reading_api(news))
+        self.app.include_router(search_api(self._search, analyser))
+        self.app.include_router(desk_api(LiveDesk(store, self._search.index, analyser), token))
+        self.app.include_router(operations(self._history, self._health))
+        add_manual(self.app)
+
+        @self.app.get("/desk", include_in_schema=False)
+        def desk() -> Response:
+            return desk_page("The live system. Decisions apply at the next pass.", news.streams(), live=True)
+
+    def run(self, stop: threading.Event) -> None:
+        """Blocks until `stop` is set."""
+        with self._listener.serving(self.app):
+            while not stop.is_set():
+                stop.wait(self.turn())
+
+    def turn(self) -> float:
+        """Do a bounded piece of work, and return the seconds to wait before the next."""
+        self._health.beat(LOOP)
+        try:
+            self._history.sample(time.time())
+            self._search.indexer.turn()
+        except STORAGE_ERRORS as error:
+            self._health.report("redis", error, loop=LOOP)
+            return IDLE_SECONDS
+        except Exception:
+            log.exception("the search index could not be updated; pages are still served")
+            return RETRY_SECONDS
+        self._health.clear("redis", loop=LOOP)
+        return IDLE_SECONDS if self._search.indexer.complete else 0

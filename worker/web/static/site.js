@@ -1,0 +1,50 @@
+// Keeps a page up to date without a reload. Every page is complete without this script.
+import { localTime } from "./times.js";
+
+const POLL_MS = 5000;
+const offline = document.getElementById("offline");
+
+function localise(root) {
+  for (const time of root.querySelectorAll("time:not(.day)")) time.textContent = localTime(time.dateTime);
+}
+
+// Touches only what differs, so that focus, selection and opened folds survive.
+function patch(shown, fresh) {
+  if (shown.nodeName === "DETAILS" && fresh.nodeName === "DETAILS") fresh.open = shown.open;
+  if (shown.isEqualNode(fresh)) return;
+  if (!shown.cloneNode().isEqualNode(fresh.cloneNode())) return shown.replaceWith(fresh);
+  const [before, after] = [[...shown.childNodes], [...fresh.childNodes]];
+  after.forEach((node, place) => (before[place] ? patch(before[place], node) : shown.append(node)));
+  before.slice(after.length).forEach((node) => node.remove());
+}
+
+async function refresh() {
+  try {
+    const response = await fetch(location.href, { cache: "no-cache", signal: AbortSignal.timeout(2 * POLL_MS) });
+    if (response.status >= 500) throw new Error(response.statusText);
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    localise(page);
+    for (const id of ["freshness", "content"]) patch(document.getElementById(id), page.getElementById(id));
+    document.title = page.title;
+    if (response.redirected) history.replaceState(null, "", response.url);
+    offline.hidden = true;
+  } catch {
+    offline.hidden = false;
+  }
+}
+
+async function follow() {
+  if (!document.hidden) await refresh();
+  setTimeout(follow, POLL_MS);
+}
+
+localise(document);
+if ("live" in document.body.dataset) {
+  setTimeout(follow, POLL_MS);
+  document.addEventListener("visibilitychange", () => document.hidden || refresh());
+}
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.target.matches("input, select")) return;
+  event.preventDefault();
+  document.querySelector("input[type=search]").focus();
+});
