@@ -1,0 +1,3 @@
+from tests.web.fixtures import newsroom
+
+__all__ = ["newsroom"]

@@ -1,0 +1,68 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from storage.records.decisions import Decision
+from tests.web.newsroom import the_day
+from worker.cli.app import app
+from worker.cli.labelling import gold_path, open_desk
+from worker.cli.reading import ArticleFile
+from worker.errors import UserError
+from worker.settings import Settings
+from worker.transport.decoding import encode
+from worker.web.desk.contract import DeskError
+
+SETTINGS = Settings(text={"cache": False})
+
+
+def search(*arguments):
+    return CliRunner().invoke(app, ["search", *arguments], catch_exceptions=False).stdout
+
+
+def test_search_gives_one_answer_from_the_site_and_from_redis(site, newsroom):
+    redis = newsroom.settings.redis
+    direct = ("--redis", redis.url.get_secret_value(), "--set", f"redis.prefix={redis.prefix}")
+    answer = json.loads(search("ferries", "--json", *direct))
+    assert answer == json.loads(search("ferries", "--json", "--url", site.role.address))
+    assert answer["is_news"]
+    assert newsroom.event("ferry-0").headline in search("ferries", *direct)
+    with pytest.raises(UserError, match="--since"):
+        search("ferries", "--since", "yesterday", *direct)
+
+
+@pytest.fixture
+def day(tmp_path):
+    path = tmp_path / "day.jsonl"
+    path.write_bytes(b"\n".join(map(encode, the_day())))
+    return path
+
+
+def desk_on(day, gold):
+    return open_desk(ArticleFile(day, SETTINGS.input), gold, SETTINGS)
+
+
+def test_labelling_goes_on_from_the_gold_file(day):
+    gold = gold_path(day, None)
+    gold.write_text('{"id": "ferry-0", "event": "x"}\n{"id": "orchard-0", "event": "x"}\n')
+    assert [group.size for group in desk_on(day, gold).largest("event", "", "", 10).groups] == [2]
+
+
+def test_labelling_overwrites_nothing_that_is_not_its_gold(day, tmp_path):
+    for unfit in (day, tmp_path / "gold.csv"):
+        with pytest.raises(UserError):
+            gold_path(day, unfit)
+    gold = tmp_path / "other.jsonl"
+    gold.write_text('{"id": "stranger", "event": "x"}\n')
+    with pytest.raises(UserError, match="stranger"):
+        desk_on(day, gold)
+
+
+def test_an_action_that_cannot_be_saved_changes_nothing(day, tmp_path):
+    (folder := tmp_path / "labels").mkdir()
+    desk = desk_on(day, folder / "gold.jsonl")
+    before = desk.largest("event", "", "", 10)
+    folder.rename(tmp_path / "moved")
+    with pytest.raises(DeskError, match="Nothing was changed"):
+        desk.decide(Decision(id="d", made_at=0, action="split", target=before.groups[0].id, members=("ferry-0",)))
+    assert (desk.largest("event", "", "", 10), desk.log(10)) == (before, [])

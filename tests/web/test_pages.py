@@ -1,0 +1,98 @@
+import feedparser
+import pytest
+from msgspec.structs import replace
+
+from storage.connection import connect
+from storage.records.articles import Retraction
+from storage.records.progress import StreamState
+from storage.store import Store
+from tests.servers.process import wait_until
+from tests.web.newsroom import HOUR
+from tests.web.site import running_site
+from worker.errors import UserError
+from worker.settings.web import WebSettings
+from worker.web.charts import coverage
+from worker.web.freshness import freshness_of
+from worker.web.server import WebRole
+
+
+def everything_about(site, event):
+    paths = ["/?language=en", "/feed.atom?language=en", "/api/front?language=en", "/search?q=monday"]
+    paths += ["/api/articles/ferry-0/event", f"/api/stories/{event.story_id}/events"]
+    for prefix in ("", "/api"):
+        paths += [f"{prefix}/events/{event.id}", f"{prefix}/stories/{event.story_id}"]
+    return "".join(site.get(path, follow_redirects=True).text for path in paths).lower()
+
+
+@pytest.mark.parametrize("removal", ["hide the event", "hide the story", "retract"])
+def test_removed_words_leave_every_page(site, newsroom, removal):
+    if removal != "hide the story":  # so that the story stays in view
+        newsroom.decide("join", newsroom.event("orchard-0").story_id, newsroom.event("ferry-0").story_id)
+    event = newsroom.event("ferry-0")
+    assert "marigold" in everything_about(site, event)
+    if removal == "retract":
+        newsroom.send(*map(Retraction, event.article_ids))
+    else:
+        newsroom.decide("hide", event.id if removal == "hide the event" else event.story_id)
+    shown = everything_about(site, event)
+    assert "marigold" not in shown
+    assert "apricot" in shown
+
+
+def test_feeds_are_valid_atom_whatever_a_headline_holds(site, newsroom):
+    story = newsroom.store.find(newsroom.event("ferry-0").story_id)[1]
+    newsroom.decide("retitle", story.id, headline="<b>Fog</b> & ]]> \x0b rocks")
+    for query in ({}, {"rubric": story.rubric}):
+        feed = feedparser.parse(site.get("/feed.atom", params={"language": "en", **query}).content)
+        assert (feed.bozo, feed.version) == (False, "atom10")
+        assert feed.entries[0].title.split() == ["<b>Fog</b>", "&", "]]>", "rocks"]
+        assert site.get(feed.entries[0].link).status_code == 200
+
+
+def test_each_kind_of_staleness_is_told_apart():
+    now = 100 * HOUR
+    fresh = StreamState(news_time=now - 60, passed_at=now - 5)
+    states = {
+        "fresh": fresh,
+        "stalled": replace(fresh, passed_at=now - 61),
+        "catching_up": replace(fresh, catching_up=True),
+        "silent": replace(fresh, news_time=now - 2 * HOUR, silence=2 * HOUR),
+    }
+    assert [freshness_of(state, WebSettings(), now).condition for state in states.values()] == list(states)
+
+
+def test_stopped_passes_show_on_the_page(site, newsroom):
+    assert "out of date" not in site.get("/").text
+    settings = newsroom.settings.model_copy(update={"web": WebSettings(port=0, stale_after="1ms")})
+    with running_site(newsroom.store, settings) as impatient:
+        assert "This news is out of date" in impatient.get("/").text
+
+
+def test_a_redis_outage_is_named_and_outlived(newsroom, start_redis):
+    redis = start_redis()
+    with running_site(Store(connect(redis.url), "outage"), newsroom.settings) as site:
+        redis.stop()
+        page = site.get("/")
+        assert (page.status_code, "outage" in page.text, site.get("/api/front").status_code) == (503, True, 503)
+        wait_until(lambda: site.get("/readyz").status_code == 503, "the probe to fail")
+        assert site.get("/livez").status_code == 200
+        redis.start()
+        wait_until(lambda: site.get("/readyz").status_code == 200, "the probe to pass")
+        assert site.get("/").status_code == 200
+
+
+def test_operations_and_metrics_are_served(site):
+    assert "Articles in the window</span><strong>5</strong>" in site.get("/operations").text
+    assert "svodka_changes_total" in site.get("/metrics").text
+
+
+def test_a_taken_port_is_named(site, newsroom):
+    port = site.base_url.port
+    with pytest.raises(UserError, match=f"127.0.0.1:{port}"):
+        WebRole(newsroom.store, newsroom.settings.model_copy(update={"web": WebSettings(port=port)}))
+
+
+def test_coverage_counts_each_article_once_in_few_bars():
+    hours = coverage([0, 10, HOUR, 30 * HOUR])
+    assert (hours.span, hours.counts[:2], hours.counts[30]) == ("hour", [2, 1], 1)
+    assert len(coverage([0, 130 * 365 * 24 * HOUR]).counts) <= 49
