@@ -1,66 +1,121 @@
-"""The default engine: articles into events."""
+"""The default engine: articles into events, at a cost that follows what changed.
+
+An arrival is compared once, with its likeliest predecessors, and keeps those links for as long as it stays. A pass
+then regroups only the neighbourhoods that the new links touch.
+"""
 
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
-from scipy.sparse import csr_matrix, diags
+from numpy.typing import NDArray
 
-from storage.records.analysis import Mark
 from storage.records.articles import Document
 from worker.clustering.contracts import Groups
-from worker.clustering.linkage import link, members_of
+from worker.clustering.linkage import members_of
+from worker.clustering.regrouping import NEIGHBOURLY, Region, neighbourhoods_of, regroup
+from worker.clustering.window import Window
 from worker.settings.events import EventSettings
-from worker.similarity.neighbours import neighbour_graph
+from worker.similarity.articles import ArticleIndex
+from worker.similarity.blocks import in_parallel, slices
+from worker.similarity.comparison import compare, matrix_of
+from worker.similarity.event_model import EventModel
+from worker.similarity.graph import Edges, Indices
+from worker.similarity.statistics import SHIPPED, WordStatistics
 
-COLUMNS = 1 << 18
-KEY_TERMS = 30
+WORTH_KEEPING = 0.03
+"""A less likely link is forgotten."""
+MAX_REGROUPED = 2000
+"""In a larger neighbourhood, events may grow and merge but are not taken apart, which bounds the cost of a pass."""
+LINKED_TOGETHER = 200
 
 
 class Engine:
-    """Weighted lemma vectors, sparse neighbours and average linkage."""
+    """Implements `Grouper`."""
 
     def __init__(self, language: str, settings: EventSettings) -> None:
-        self._events: dict[str, tuple[Document, int]] = {}
-        self._made = 0
+        folder = settings.model or SHIPPED
+        self.model = EventModel.load(folder)
+        self.index = ArticleIndex(WordStatistics(language, folder))
+        self.window = Window()
+        self._settings = settings
 
     def restore(self, events: Iterable[Sequence[Document]], snapshot: bytes | None) -> None:
-        for event in events:
-            self._keep(event)
+        """Links are not stored, so restored events are settled: they may grow and merge, but not split."""
+        if snapshot:
+            self.index.statistics.restore(snapshot)
+        members = [(document, number) for number, event in enumerate(events) for document in event]
+        members.sort(key=lambda member: member[0].stub.published_at)
+        slots = self.window.admit([document.stub.id for document, _ in members])
+        self.index.add(slots, [document for document, _ in members], counted=bool(snapshot))
+        self.window.settle(slots)
+        for division in (self.window.events, self.window.neighbourhoods):
+            division.add(_sets(slots, np.array([number for _, number in members])))
 
     def update(self, arrivals: Sequence[Document], expired: Collection[str], withdrawn: Collection[str]) -> Groups:
-        for gone in (*expired, *withdrawn):
-            self._events.pop(gone, None)
-        if not arrivals:
+        # 1. What is left of an event after an expiry is settled, or it would fall apart as its links expire.
+        self.window.settle(self.window.events.companions(self._remove(expired)))
+        gone = self._remove([*withdrawn, *(document.stub.id for document in arrivals)])
+        bereft = self.window.events.companions(gone)
+        touched = [self.window.neighbourhoods.companions(gone)]
+
+        # 2. Each arrival starts alone, with links to the articles before it.
+        arrivals = sorted(arrivals, key=lambda document: document.stub.published_at)
+        slots = self.window.admit([document.stub.id for document in arrivals])
+        self.index.add(slots, arrivals)
+        for division in (self.window.events, self.window.neighbourhoods):
+            division.add([[slot] for slot in slots.tolist()])
+        touched += [slots, *in_parallel(self._link, [slots[block] for block in slices(len(slots), LINKED_TOGETHER)])]
+
+        # 3. The neighbourhoods that they touch are regrouped, and the events that differ are reported.
+        region = self._region_around(np.unique(np.concatenate(touched)))
+        if not len(region.slots):
             return []
-        old = list(self._events.values())
-        documents = [document for document, _ in old] + list(arrivals)
-        vectors = _vectors(documents)
-        # Only the events next to an arrival are clustered again.
-        close = np.flatnonzero((vectors[: len(old)] @ vectors[len(old) :].T > 0.2).getnnz(axis=1))
-        touched = {old[row][1] for row in close}
-        rows = [row for row in range(len(documents)) if row >= len(old) or old[row][1] in touched]
-        labels = link(len(rows), neighbour_graph(vectors[rows], 100, 0.05), 0.22)
-        groups = [[documents[rows[node]] for node in members] for members in members_of(labels)]
-        for group in groups:
-            self._keep(group)
-        return [[document.stub.id for document in group] for group in groups]
+        reported = set(slots.tolist()) | set(bereft.tolist())
+        former = self.window.events.members
+        before = {members[0]: members for members in map(former.__getitem__, set(region.events.tolist()))}
+        return [
+            self.window.ids_of(members)
+            for members in self._regroup(region)
+            if members[0] in reported or before.get(members[0]) != members
+        ]
 
     def snapshot(self) -> bytes | None:
-        return None
+        return self.index.statistics.snapshot()
 
-    def _keep(self, event: Sequence[Document]) -> None:
-        self._made += 1
-        self._events.update({document.stub.id: (document, self._made) for document in event})
+    def _remove(self, ids: Iterable[str]) -> Indices:
+        slots = self.window.release(ids)
+        self.index.remove(slots)
+        return slots
+
+    def _link(self, slots: Indices) -> Indices:
+        """Find and keep the links of some arrivals, and return the articles that have become their neighbours."""
+        pairs = self.index.candidates(slots)
+        features = matrix_of(compare(self.index.profiles, pairs.left, pairs.right, by_kind=True))
+        links = Edges(pairs.left, pairs.right, self.model.pairs.probability(features))
+        self.window.keep_links(links.where(links.similarity >= WORTH_KEEPING))
+        return links.right[links.similarity >= NEIGHBOURLY - 0.01]  # Kept links are rounded.
+
+    def _region_around(self, touched: Indices) -> Region:
+        neighbourhoods, events = self.window.neighbourhoods, self.window.events
+        sizes = [len(neighbourhoods.members[label]) for label in neighbourhoods.labels[touched].tolist()]
+        crowded = np.greater(sizes, MAX_REGROUPED)
+        whole = events.companions(touched[crowded])
+        self.window.settle(whole)
+        return self.window.region(np.concatenate((whole, neighbourhoods.companions(touched[~crowded]))))
+
+    def _regroup(self, region: Region) -> list[list[int]]:
+        neighbourhoods = neighbourhoods_of(region)
+        labels = regroup(region, neighbourhoods, self.index.profiles, self.model.groups, self._settings)
+        events = _sets(region.slots, labels)
+        for division, sets in (
+            (self.window.neighbourhoods, _sets(region.slots, neighbourhoods)),
+            (self.window.events, events),
+        ):
+            division.remove(region.slots)
+            division.add(sets)
+        return events
 
 
-def _vectors(documents: Sequence[Document]) -> csr_matrix:
-    terms = np.frombuffer(b"".join(document.analysis.terms for document in documents), "<u4") % COLUMNS
-    marks = np.frombuffer(b"".join(document.analysis.marks for document in documents), "<u2")
-    starts = np.cumsum([0] + [len(document.analysis.terms) // 4 for document in documents])
-    vectors = csr_matrix((np.where(marks & Mark.TITLE, 3.0, 1.0), terms, starts), (len(documents), COLUMNS))
-    vectors.sum_duplicates()
-    frequency = np.bincount(vectors.indices, minlength=COLUMNS)[vectors.indices]
-    vectors.data = (1 + np.log(vectors.data)) * np.log((len(documents) + 20) / frequency)
-    vectors.data[frequency > 50 + len(documents) / KEY_TERMS] = 0
-    vectors.eliminate_zeros()
-    return diags(1 / np.sqrt(vectors.power(2).sum(axis=1).A1 + 1e-9)) @ vectors
+def _sets(slots: Indices, labels: NDArray[np.integer]) -> list[list[int]]:
+    listed = slots.tolist()
+    return [[listed[place] for place in places] for places in members_of(labels)]

@@ -20,7 +20,7 @@ class Edges:
     def __len__(self) -> int:
         return len(self.left)
 
-    def where(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> "Edges":
+    def where(self, chosen: NDArray[np.bool_] | NDArray[np.intp] | slice) -> "Edges":
         return Edges(self.left[chosen], self.right[chosen], self.similarity[chosen])
 
     def undirected(self) -> "Edges":

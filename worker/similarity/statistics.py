@@ -14,6 +14,7 @@ SHIPPED = Path(__file__).with_name("model")
 CELL_BITS = 19
 MEMORY = 60_000
 """Counts are halved when they cover this many articles, so old news fades and a count fits 16 bits."""
+PRIOR_ARTICLES = 500
 UNSEEN_ARTICLES = 100
 """Assumed besides those counted, so that a word that the first two articles share is not taken for a common one."""
 
@@ -58,8 +59,11 @@ class WordStatistics:
         return _packed(self._counts, self._articles, level=1)
 
     def as_prior(self) -> bytes:
-        """The counts without the rarest words, which are most of the bytes."""
-        return _packed(np.where(self._counts > 2, self._counts, 0), self._articles, level=9)
+        """The counts, scaled down so that a stream's own articles soon outweigh them."""
+        articles = min(self._articles, PRIOR_ARTICLES)
+        return _packed(
+            (self._counts * (articles / max(self._articles, 1))).round().astype(np.uint16), articles, level=9
+        )
 
     def restore(self, snapshot: bytes) -> None:
         stored = np.frombuffer(zlib.decompress(snapshot), "<u2")
