@@ -8,18 +8,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from msgspec.structs import replace
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from storage.records.analysis import Analysis, Mark
 from storage.records.articles import Document
 from worker.clustering.engine import WORTH_KEEPING
 from worker.clustering.regrouping import Region, neighbourhoods_of, sure_groups
 from worker.evaluation.fitting import fit_network
+from worker.evaluation.views import as_snippet, dated_by_day
 from worker.similarity.articles import ArticleIndex
 from worker.similarity.blocks import slices
-from worker.similarity.comparison import DAY, compare, matrix_of
+from worker.similarity.comparison import compare, matrix_of
 from worker.similarity.event_model import EventModel, feature_names
 from worker.similarity.graph import Edges, Floats, Indices
 from worker.similarity.groups import compare_groups
@@ -94,8 +93,8 @@ def lessons_of(documents: Sequence[Document], golds: Sequence[dict[str, str]], w
     labelled = [document for document in documents if any(document.stub.id in gold for gold in golds)]
     return [
         Lesson(documents, golds, weight),
-        Lesson([_as_snippet(document) for document in documents], golds, weight * VARIANT_WEIGHT),
-        Lesson([_dated_by_day(document) for document in labelled], golds, weight * VARIANT_WEIGHT),
+        Lesson([as_snippet(document) for document in documents], golds, weight * VARIANT_WEIGHT),
+        Lesson([dated_by_day(document) for document in labelled], golds, weight * VARIANT_WEIGHT),
     ]
 
 
@@ -117,17 +116,3 @@ def _numbered(documents: Sequence[Document], gold: dict[str, str]) -> NDArray[np
     numbers: dict[str, int] = {}
     ids = (document.stub.id for document in documents)
     return np.array([numbers.setdefault(gold[id], len(numbers)) if id in gold else UNLABELLED for id in ids], np.int64)
-
-
-def _as_snippet(document: Document) -> Document:
-    """The title and the first sentence."""
-    whole = document.analysis
-    marks = np.frombuffer(whole.marks, "<u2") & (Mark.SENTENCE_START | Mark.TITLE).value
-    sentences = np.flatnonzero(marks == Mark.SENTENCE_START.value)
-    end = int(sentences[1]) if len(sentences) > 1 else len(marks)
-    cut = Analysis(whole.version, whole.terms[: 4 * end], whole.families[: 4 * end], whole.marks[: 2 * end])
-    return Document(document.stub, cut)
-
-
-def _dated_by_day(document: Document) -> Document:
-    return Document(replace(document.stub, published_at=document.stub.published_at // DAY * DAY), document.analysis)

@@ -1,0 +1,22 @@
+"""An article as a poorer feed would bring it, so that a model can learn from feeds that nobody has labelled."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from storage.records.analysis import Analysis, Mark
+from storage.records.articles import Document
+from worker.similarity.comparison import DAY
+
+
+def as_snippet(document: Document) -> Document:
+    """The title and the first sentence."""
+    whole = document.analysis
+    marks = np.frombuffer(whole.marks, "<u2") & (Mark.SENTENCE_START | Mark.TITLE).value
+    sentences = np.flatnonzero(marks == Mark.SENTENCE_START.value)
+    end = int(sentences[1]) if len(sentences) > 1 else len(marks)
+    cut = Analysis(whole.version, whole.terms[: 4 * end], whole.families[: 4 * end], whole.marks[: 2 * end])
+    return Document(document.stub, cut)
+
+
+def dated_by_day(document: Document) -> Document:
+    return Document(replace(document.stub, published_at=document.stub.published_at // DAY * DAY), document.analysis)
