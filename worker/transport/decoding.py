@@ -135,6 +135,8 @@ def _string(fields: Record, name: FieldName) -> str:
 
 def _label(fields: Record, name: FieldName) -> str:
     """A short field that is never markup."""
+    if name not in fields:
+        return ""
     value = _string(fields, name)
     return _within_limit(name, (value if value.isprintable() else visible(value).replace("\n", " ")).strip())
 

@@ -42,7 +42,8 @@ def plain_text(text: str) -> str:
 
 
 def plain_line(text: str) -> str:
-    return " ".join(plain_text(text).split())
+    text = plain_text(text)
+    return " ".join(text.split()) if "\n" in text or "  " in text else text
 
 
 def visible(text: str) -> str:

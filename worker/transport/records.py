@@ -13,6 +13,7 @@ from worker.transport.refusals import MAX_BYTES, MAX_DEPTH, RefusedError, too_la
 
 Record = dict[str, Any]
 
+_CONTAINERS = frozenset({dict, list})
 _WORD_BREAK = re.compile(r"(?<=[^\W_])[\s_-]+(?=[^\W_])")
 
 
@@ -50,7 +51,7 @@ def _parse(raw: bytes) -> object:
 def _check_depth(record: Record) -> None:
     level: Iterable[object] = record.values()
     for _ in range(MAX_DEPTH):
-        nested = [value for value in level if isinstance(value, (dict, list))]
+        nested: list[Any] = [value for value in level if type(value) in _CONTAINERS]
         if not nested:
             return
         level = [inner for value in nested for inner in (value.values() if isinstance(value, dict) else value)]

@@ -102,7 +102,10 @@ def _in_utf8(download: Download) -> bytes:
     # The media type is replaced, since under `text/*` the parser would overrule the feed's own declaration.
     headers = {"content-type": f"application/xml; charset={download.charset or ''}"}
     outcome: dict[str, object] = {}
-    body: bytes = convert_to_utf8(headers, download.body.lstrip(), outcome)
+    try:
+        body: bytes = convert_to_utf8(headers, download.body.lstrip(), outcome)
+    except ValueError:
+        raise FeedError("the name of its encoding is unreadable") from None
     if not (outcome.get("bozo") and outcome["encoding"] in _LAST_RESORTS):
         return body
     # Publishers cut descriptions in the middle of a letter, and one such byte would garble every item.
