@@ -88,7 +88,8 @@ def _messages() -> Schema:
 def _schemas() -> Schema:
     _, schemas = msgspec.json.schema_components([Event, Story, FrontPage], ref_template=_SCHEMAS)
     for schema in schemas.values():
-        schema["required"] = list(schema["properties"])  # an update holds every field, even at its default
+        if "properties" in schema:
+            schema["required"] = list(schema["properties"])  # an update holds every field, even at its default
     article = msgspec.json.schema_components([ArticleIn])[1]["ArticleIn"]
     words = {"type": "string", "minLength": 1}
     article["anyOf"] = [
