@@ -103,6 +103,8 @@ class EventCard(Card, frozen=True, gc=False, kw_only=True):
     """The outlet that the articles credit with the news, which need not be in the feed."""
     voices: tuple[Voice, ...] = ()
     """Up to 200 sources, from which the story's counts and heat are made."""
+    rewrite_at: int = 0
+    """How many originals the event must have for its summary, names and rubric to be chosen anew."""
 
 
 class StoryCard(Card, frozen=True, gc=False, kw_only=True):

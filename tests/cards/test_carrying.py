@@ -49,6 +49,17 @@ def test_the_earliest_reprint_succeeds_a_retracted_original():
     assert [(article.id, article.reprint_ids) for article in card.articles] == [("copy1", ("copy2",))]
 
 
+def test_one_more_retelling_reads_nothing_but_a_new_toll_does():
+    room = Newsroom()
+    before = room.card(REPORTS)
+    retold = fire(1, id="retold", text="На окраине Самары с утра полыхает хранилище моющих средств.")
+    assert room.card([*REPORTS, retold], before).summary == before.summary
+    assert len(room.requests) == 1
+    toll = "При пожаре на складе бытовой химии в Самаре пострадали четыре человека"
+    card = room.card([*REPORTS, fire(2, id="toll", title=toll, text=f"{toll}.", published_at=NOON + 3000)], before)
+    assert f"{toll}." in [sentence.text for sentence in card.summary]
+
+
 def test_a_post_keeps_its_headline_after_its_body_has_gone():
     room, post = Newsroom(), fire(0, title="")
     before = room.card([post])

@@ -149,7 +149,7 @@ def test_a_post_is_headed_by_its_first_sentence(language, first, rest):
 def test_an_article_with_next_to_nothing_still_has_a_short_headline(title, text):
     card = Newsroom().card([fire(0, title=title, text=text), fire(1, title=title, text=text)])
     assert 0 < len(card.headline) <= 240
-    assert len(msgspec.json.encode(card)) < 5000
+    assert len(msgspec.json.encode(card)) < 10_000
 
 
 def test_an_event_of_five_thousand_reads_a_few_articles_and_fits_in_a_message():

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from storage.records.cards import EventCard, Excerpt, Quote
 
 Words = TypeVar("Words", bound=Excerpt | Quote)
+NO_CARD = EventCard()
 
 
 def without(card: EventCard, article_ids: Collection[str]) -> EventCard:
@@ -20,7 +21,7 @@ def without(card: EventCard, article_ids: Collection[str]) -> EventCard:
         position if article_id in gone else first_copy.setdefault(original, position)
         for position, (article_id, original) in enumerate(zip(card.article_ids, card.originals, strict=False))
     )
-    return replace(card, originals=originals)
+    return replace(card, originals=originals, rewrite_at=0)
 
 
 def only(card: EventCard, article_ids: Container[str]) -> EventCard:
@@ -42,6 +43,12 @@ def only(card: EventCard, article_ids: Container[str]) -> EventCard:
         cited_source=card.cited_source if card.cited_source and card.cited_source.article_id in article_ids else None,
         articles=tuple(article for article in card.articles if article.id in article_ids),
     )
+
+
+def quoted_ids(card: EventCard) -> set[str]:
+    """The articles that lend `card` any words but titles."""
+    parts = (*card.summary, *card.quotes, *card.key_phrases, *card.actors, *card.places, card.cited_source)
+    return {part.article_id for part in parts if part}
 
 
 def blend(lists: Sequence[Sequence[Words]], limit: int) -> tuple[Words, ...]:

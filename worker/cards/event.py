@@ -1,123 +1,130 @@
 """Puts the card of one event together."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from itertools import islice
 from operator import attrgetter
 
-from storage.records.cards import EventCard, Excerpt, RankedArticle
-from worker.cards import mentions
-from worker.cards.carrying import Words, blend
-from worker.cards.headline import Title, choose_headline
-from worker.cards.importance import coverage, strongest, voices_of
+from msgspec.structs import replace
+
+from storage.records.cards import EventCard, RankedArticle
+from worker.cards.carrying import NO_CARD, only, quoted_ids
+from worker.cards.digest import write_digest
+from worker.cards.headline import Candidate, choose_headline
 from worker.cards.members import Member
-from worker.cards.origin import cited_source, first_article
-from worker.cards.passages import Passage, Sentence
-from worker.cards.prose import shorten
+from worker.cards.origin import first_article
+from worker.cards.passages import Passage
 from worker.cards.ranking import Centre, adding_news, rank
 from worker.cards.reader import Reader, Texts
 from worker.cards.reprints import link_reprints, make_original
-from worker.cards.sources import Sources
-from worker.cards.summary import summarise
+from worker.cards.titles import Title
 from worker.cards.tolls import Tolls, latest_tolls, tolls_in
-from worker.cards.wording import Wording
 
 LISTED = 10
 LISTED_REPRINTS = 20
-READ = 5
+READ = 4
 """How many of the best articles are read. The latest original is read too, for its figures."""
-TITLES = 20
+TITLES = 16
 OFF_CENTRE = 0.6
 """An article with less than this share of the best one's closeness lends no words: it may be here by mistake."""
+MOST_UNREAD = 10
+"""The words are written anew when the originals have grown by half, or by this many."""
 
 
 class EventDraft:
     """The members of one event, grouped and ranked, from which its card is written."""
 
-    def __init__(
-        self,
-        members: list[Member],
-        previous: EventCard,
-        carried: EventCard,
-        reader: Reader,
-        wording: Wording,
-        decay: float,
-    ) -> None:
-        """`members` are in order of time. `carried` is the part of `previous` that may be shown again."""
+    def __init__(self, members: list[Member], previous: EventCard, reader: Reader, decay: float) -> None:
+        """`members` are in order of time."""
         self._members = members
-        self._standing_id = previous.headline_article_id
-        self._carried = carried
+        self._previous = previous
         self._reader = reader
-        self._wording = wording
         self._decay = decay
         self._passages: dict[Member, Passage] = {}
-        self._departed = [member for member in members if member.profile is None]
-        if self._departed:
-            closeness = dict(zip(previous.article_ids, previous.closeness, strict=False))
-            for member in self._departed:
-                member.closeness = closeness.get(member.stub.id, 0.0)
+        departed = {member.stub.id: member for member in members if member.profile is None}
+        self._carried = only(previous, departed) if departed else NO_CARD
+        known_copies = {}
+        if departed:
+            known_copies = dict(zip(previous.article_ids, previous.originals, strict=False))
+            for article_id, closeness in zip(previous.article_ids, previous.closeness, strict=False):
+                if article_id in departed:
+                    departed[article_id].closeness = closeness
         if len(members) > 1:
-            known = zip(previous.article_ids, previous.originals, strict=False) if self._departed else ()
-            link_reprints(members, dict(known))
-        self.centre = Centre(members)
-        self.centre.measure(members)
+            link_reprints(members, known_copies)
+        self._originals = [member for member in members if not member.original]
+        self._standing = [member for member in members if member.stub.id == previous.headline_article_id]
+        self._centre = Centre(members)
+        self._centre.measure(members)
         self._ranked = rank(members, decay)
 
-    def card(self, texts: Texts, sources: Sources, rubric: str, as_of: float) -> EventCard:
-        """Read the best articles, and write the card."""
-        members, carried, wording = self._members, self._carried, self._wording
-        read = self._read(texts)
-        passages = list(read.values())
-        cited = cited_source(read.items(), {member.source.outlet for member in members}, wording)
-        cited = cited or carried.cited_source
-        first = first_article(members, cited, wording)
-        self._put_among_best(first)
+    def card(self, texts: Texts, rubric_of: Callable[[Sequence[Member]], str | None]) -> EventCard:
+        """All but the counts of sources and the times."""
+        stale = self._words_are_stale()
+        read = self._read(self._worth_reading() if stale else [], texts)
         tolls = self._latest_tolls(read)
+        words = self._previous
+        if stale:
+            count = len(self._originals)
+            words = replace(
+                write_digest(read, self._members, self._centre, tolls, self._carried, self._reader),
+                rubric=rubric_of(self._centre.sample) or self._previous.rubric,
+                rewrite_at=count + min((count + 1) // 2, MOST_UNREAD) if read else 0,
+            )
+        first = first_article(self._members, words.cited_source, self._reader.wording)
+        self._put_among_best(first)
         headline, headline_id = self._headline(tolls)
-        actors, places = mentions.actors_and_places(passages, wording)
-        voices = voices_of(members, as_of)
-        covered = coverage(voices, sources, self._decay)
         positions = {member: position for position, member in enumerate(self._ranked)}
         return EventCard(
             headline=headline,
             headline_article_id=headline_id,
-            summary=self._summary(passages, tolls),
-            quotes=self._blend(mentions.quotes(passages, wording), carried.quotes, mentions.MAX_QUOTES),
-            key_phrases=self._blend(mentions.phrases(passages), carried.key_phrases, mentions.MAX_PHRASES),
-            actors=self._blend(actors, carried.actors, mentions.MAX_ACTORS),
-            places=self._blend(places, carried.places, mentions.MAX_PLACES),
-            rubric=rubric,
+            summary=words.summary,
+            quotes=words.quotes,
+            key_phrases=words.key_phrases,
+            actors=words.actors,
+            places=words.places,
+            cited_source=words.cited_source,
+            rubric=words.rubric,
+            rewrite_at=words.rewrite_at,
             first_article_id=first.stub.id,
-            cited_source=cited,
-            source_count=covered.source_count,
-            independent_source_count=covered.independent_source_count,
-            reprint_count=sum(1 for member in members if member.original),
-            importance=covered.importance,
-            heat=covered.heat,
-            voices=strongest(voices),
+            reprint_count=len(self._members) - len(self._originals),
             articles=self._listing(first),
             article_ids=tuple([member.stub.id for member in positions]),
             closeness=tuple([member.closeness for member in positions]),
             originals=tuple([positions[member.original or member] for member in positions]),
         )
 
-    def _read(self, texts: Texts) -> dict[Member, Passage]:
-        """The passages that lend words, best first. Posts are read as well for the sake of a title."""
-        sample = self.centre.sample
-        floor = OFF_CENTRE * max((member.closeness for member in sample), default=0)
-        # A reprint stands in for an original that has left the window.
-        usable = (
-            m for m in self._ranked if m.profile and m.closeness >= floor and not (m.original and m.original.profile)
+    def _words_are_stale(self) -> bool:
+        """One more retelling is no reason to read again, but a lost article or a new toll is."""
+        previous = self._previous
+        if len(self._originals) >= previous.rewrite_at:
+            return True
+        if not quoted_ids(previous) <= {member.stub.id for member in self._members}:
+            return True
+        known = set(previous.article_ids)
+        newcomers = [member for member in self._originals if member.stub.id not in known]
+        return bool(newcomers) and (
+            any(self._reader.title(member.stub).tolls for member in newcomers)
+            or any(tolls_in(sentence.text, self._reader.wording) for sentence in previous.summary)
         )
-        chosen = list(islice(usable, READ))
-        chosen += islice(
-            (m for m in reversed(self._members) if m.profile and not m.original and m.closeness >= floor), 1
-        )
-        standing = [member for member in self._members if not member.stub.title and member.stub.id == self._standing_id]
-        posts = [member for member in (*self._ranked[:LISTED], self._members[0], *standing) if not member.stub.title]
-        self._passages = self._reader.read(chosen + posts, texts)
+
+    def _worth_reading(self) -> list[Member]:
+        floor = OFF_CENTRE * max((member.closeness for member in self._centre.sample), default=0)
+        best = (member for member in self._ranked if member.speaks_for_its_copies and member.closeness >= floor)
+        latest = (member for member in reversed(self._originals) if member.profile and member.closeness >= floor)
+        return [*islice(best, READ), *islice(latest, 1)]
+
+    def _read(self, chosen: list[Member], texts: Texts) -> dict[Member, Passage]:
+        """The passages of `chosen`. Posts that may be shown are read as well, for the sake of a title."""
+        shown = (*self._ranked[:LISTED], self._members[0], *self._standing)
+        self._passages = self._reader.read(chosen + [member for member in shown if not member.stub.title], texts)
         return {member: self._passages[member] for member in chosen if member in self._passages}
+
+    def _latest_tolls(self, read: dict[Member, Passage]) -> Tolls:
+        if len(self._members) == 1:
+            return {}
+        reporters = sorted({*self._originals[-TITLES:], *read}, key=attrgetter("at", "stub.id"))
+        return latest_tolls((read.get(member) or self._title(member)).tolls for member in reporters)
 
     def _put_among_best(self, first: Member) -> None:
         """The first source is never a reprint, and is always listed."""
@@ -128,57 +135,35 @@ class EventDraft:
             self._ranked.remove(first)
             self._ranked.insert(LISTED - 1, first)
 
-    def _latest_tolls(self, read: dict[Member, Passage]) -> Tolls:
-        if len(self._members) == 1:
-            return {}
-        originals = [member for member in self._members if not member.original]
-        reporters = sorted({*originals[-TITLES:], *read}, key=attrgetter("at", "stub.id"))
-        return latest_tolls(
-            read[member].tolls if member in read else tolls_in(shorten(member.stub.title), self._wording)
-            for member in reporters
-        )
-
-    def _title(self, member: Member) -> str:
+    def _title(self, member: Member) -> Title:
         if member.stub.title:
-            return self._reader.title(member)
+            return self._reader.title(member.stub)
         if member in self._passages:
-            return self._passages[member].first_sentence
-        if member.stub.id == self._carried.headline_article_id:
-            return self._carried.headline
-        return next((article.title for article in self._carried.articles if article.id == member.stub.id), "")
+            text = self._passages[member].first_sentence
+        elif member.stub.id == self._carried.headline_article_id:
+            text = self._carried.headline
+        else:
+            text = next((article.title for article in self._carried.articles if article.id == member.stub.id), "")
+        return Title(text, self._reader.wording)
 
     def _headline(self, tolls: Tolls) -> tuple[str, str | None]:
-        standing = [member for member in self._members if member.stub.id == self._standing_id]
         # Reprints are often retitled, so they have a say too, but one title counts once.
-        texts: dict[str, Member] = {}
-        for member in (*standing, *self._ranked[:TITLES], *self._passages):
-            texts.setdefault(self._title(member), member)
-        texts.pop("", None)
-        if len(texts) < 2:
-            return next(((text, member.stub.id) for text, member in texts.items()), ("", None))
-        titles = [
-            Title(text, member, frozenset((member.profile and member.profile.title) or self._reader.words(text)))
-            for text, member in texts.items()
+        distinct: dict[str, tuple[Title, Member]] = {}
+        for member in (*self._standing, *self._ranked[:TITLES], *self._passages):
+            if (title := self._title(member)).text:
+                distinct.setdefault(title.text, (title, member))
+        if len(distinct) < 2:
+            return next(((text, member.stub.id) for text, (_, member) in distinct.items()), ("", None))
+        candidates = [
+            Candidate(title, member, set((member.profile and member.profile.title) or self._reader.words(title.text)))
+            for title, member in distinct.values()
         ]
-        best = choose_headline(titles, self._standing_id, tolls, self._wording)
-        return best.text, best.member.stub.id
-
-    def _summary(self, passages: Sequence[Passage], tolls: Tolls) -> tuple[Excerpt, ...]:
-        if not passages:
-            return self._carried.summary
-        sentences = [sentence for passage in passages for sentence in passage.sentences]
-        sentences += (
-            Sentence(kept.text, kept.article_id, position, self._reader.words(kept.text))
-            for position, kept in enumerate(self._carried.summary)
-        )
-        return summarise(sentences, self.centre, tolls, self._wording)
-
-    def _blend(self, fresh: Sequence[Words], carried: Sequence[Words], limit: int) -> tuple[Words, ...]:
-        return blend([carried, fresh] if 2 * len(self._departed) > len(self._members) else [fresh, carried], limit)
+        best = choose_headline(candidates, self._previous.headline_article_id, tolls)
+        return best.title.text, best.member.stub.id
 
     def _listing(self, first: Member) -> tuple[RankedArticle, ...]:
         listed = [member for member in self._ranked[:LISTED] if not member.original]
-        adding = {first, *adding_news(listed, self.centre)} if len(listed) > 1 else {first}
+        adding = {first, *adding_news(listed, self._centre)} if len(listed) > 1 else {first}
         added_before = {article.id for article in self._carried.articles if article.adds_news}
         reprints: dict[Member, list[str]] = defaultdict(list)
         for member in self._members:
@@ -187,7 +172,7 @@ class EventDraft:
         return tuple(
             RankedArticle(
                 id=member.stub.id,
-                title=self._title(member),
+                title=self._title(member).text,
                 url=member.stub.url,
                 source=member.stub.source,
                 published_at=datetime.fromtimestamp(member.stub.published_at, UTC),

@@ -11,8 +11,9 @@ from storage.records.articles import Document, Stub
 from storage.records.cards import EventCard, StoryCard
 from storage.records.updates import Event
 from worker.cards.cache import ArticleCache
-from worker.cards.carrying import only, without
+from worker.cards.carrying import NO_CARD, without
 from worker.cards.event import EventDraft
+from worker.cards.importance import coverage, strongest, voices_of
 from worker.cards.members import Member, Profile
 from worker.cards.origin import appearance_times
 from worker.cards.prose import shorten
@@ -29,8 +30,7 @@ __all__ = ["CardMaker", "without"]
 CACHED_PROFILES = 20_000
 CLOCK_SKEW = 3600
 """How far an honest date may be ahead of the window."""
-RUBRIC_VOTERS = 12
-NO_CARD = EventCard()
+RUBRIC_VOTERS = 6
 
 
 class CardMaker:
@@ -56,7 +56,7 @@ class CardMaker:
         """The card of the event whose articles are `stubs`, of which those in `documents` are in the window.
 
         `texts` is called at most once, for a few articles. `as_of` is the window's position: a date past it gives no
-        advantage. Of `previous`, only the words of members that have left the window are kept.
+        advantage. Of `previous`, only the words of articles that are still members are ever kept.
         """
         if not stubs:
             return NO_CARD
@@ -99,15 +99,21 @@ class CardMaker:
         return sorted(members, key=attrgetter("at", "stub.id"))
 
     def _full_card(self, members: list[Member], texts: Texts, previous: EventCard, as_of: float) -> EventCard:
-        departed = {member.stub.id for member in members if member.profile is None}
-        carried = only(previous, departed) if departed else NO_CARD
-        draft = EventDraft(members, previous, carried, self._reader, self._wording, self._settings.decay)
-        rubric = previous.rubric
-        if profiles := [member.profile for member in draft.centre.sample[:RUBRIC_VOTERS] if member.profile]:
-            rubric = self._rubrics.choose(
-                [profile.rubric_scores(self._rubrics) for profile in profiles], self._language
-            )
-        return draft.card(texts, self._sources, rubric, as_of)
+        card = EventDraft(members, previous, self._reader, self._settings.decay).card(texts, self._rubric_of)
+        voices = voices_of(members, as_of)
+        covered = coverage(voices, self._sources, self._settings.decay)
+        return replace(
+            card,
+            source_count=covered.source_count,
+            independent_source_count=covered.independent_source_count,
+            importance=covered.importance,
+            heat=covered.heat,
+            voices=strongest(voices),
+        )
+
+    def _rubric_of(self, members: Sequence[Member]) -> str | None:
+        scores = [member.profile.rubric_scores(self._rubrics) for member in members[:RUBRIC_VOTERS] if member.profile]
+        return self._rubrics.choose(scores, self._language) if scores else None
 
     def _bare_card(self, members: list[Member]) -> EventCard:
         titled = next((member for member in members if member.stub.title), members[0])

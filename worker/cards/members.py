@@ -66,3 +66,8 @@ class Member:
     original: "Member | None" = None
     """The article that it reprints."""
     closeness: float = 0.0
+
+    @property
+    def speaks_for_its_copies(self) -> bool:
+        """Whether it is an original in the window, or a reprint there of one that has left."""
+        return self.profile is not None and not (self.original and self.original.profile)

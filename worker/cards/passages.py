@@ -1,7 +1,8 @@
 """The opening of one article, read closely. Reading is the dear part of a card, so few articles of an event get it."""
 
-from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress, pairwise
+from typing import NamedTuple
 
 from worker.cards.prose import lead_of, shorten
 from worker.cards.tolls import Tolls, tolls_in
@@ -10,12 +11,11 @@ from worker.text.analyser import Analyser
 from worker.text.names import Name, find_names
 from worker.text.quotes import Speech, find_quotes
 
-LEAD_LENGTH = 700
-CITATION_REACH = 2000
+LEAD_LENGTH = 550
+CITATION_REACH = 800
 
 
-@dataclass(frozen=True, slots=True)
-class Sentence:
+class Sentence(NamedTuple):
     """A sentence that might go in a summary."""
 
     text: str
@@ -42,14 +42,12 @@ class Passage:
     def sentences(self) -> list[Sentence]:
         """Those of the text, without the title."""
         reading = self.reading
-        words: list[list[int]] = [[] for _ in reading.sentences]
-        numbers, families = reading.sentence_numbers[reading.is_content], reading.families[reading.is_content]
-        for number, family in zip(numbers.tolist(), families.tolist(), strict=True):
-            words[number].append(family)
+        families, content = reading.families.tolist(), reading.is_content.tolist()
         sentences: list[Sentence] = []
-        for (start, end), own in zip(reading.sentences, words, strict=True):
-            if start >= reading.body_start and own:
-                sentences.append(Sentence(reading.text[start:end], self.article_id, len(sentences), own))
+        for first, end in pairwise(reading.sentence_bounds):
+            words = list(compress(families[first:end], content[first:end]))
+            if words and reading.starts.item(first) >= reading.body_start:
+                sentences.append(Sentence(reading.written(first, end), self.article_id, len(sentences), words))
         return sentences
 
     @property

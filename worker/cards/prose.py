@@ -4,23 +4,27 @@ import re
 
 from worker.cards.wording import Wording
 
-MAX_TITLE = 240
+SHORTEST_TITLE, MAX_TITLE = 20, 240
 MAX_LINES = 40
 """A report that has not begun by this line is not going to."""
 SENTENCE_END = re.compile(r"[.!?。！？][\"»”’)）]*$")
 LAST_SENTENCE_END = re.compile(r".*(?:[.!?][\"»”]?(?= [^a-zа-яё])|[。！？]”?)")
 CLAUSE_END = re.compile(r".*(?=[,;:，；] ?)|.*(?= )")
-SITE_SUFFIX = re.compile(r"(?<=.{20})\s(?:\|\s.{2,40}|[-–—]\s([^-–—|]{2,40}))$")
+SITE_SUFFIX = re.compile(r" (?:\| .{2,40}|[-–—] ([^-–—|]{2,40}))$")
 DECORATION = re.compile(r"[^\w\"«“‘'(\[（【《$€£#@]*")
 """Bullets and emoji that open a line."""
 
 
 def clean_title(title: str, source: str, wording: Wording) -> str:
     """A title without the site's name or a label such as "(VIDEO)"."""
-    suffix = SITE_SUFFIX.search(title, max(0, len(title) - 45))
-    if suffix and (suffix[1] is None or _names_site(suffix[1], source)):
-        title = title[: suffix.start()]
-    return shorten(wording.title_tag.sub("", title[: 2 * MAX_TITLE]).strip() or title)
+    prefix = wording.title_prefix.match(title)
+    bare = title[prefix.end() :] if prefix else title
+    site = SITE_SUFFIX.search(bare, SHORTEST_TITLE)
+    if site and (site[1] is None or _names_site(site[1], source)):
+        bare = bare[: site.start()]
+    if suffix := wording.title_suffix.search(bare):
+        bare = bare[: suffix.start()]
+    return shorten(bare.strip() or title)
 
 
 def shorten(text: str) -> str:

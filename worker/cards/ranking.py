@@ -7,7 +7,7 @@ from itertools import chain, pairwise, repeat
 
 from worker.cards.members import Member
 
-SAMPLE_SIZE = 32
+SAMPLE_SIZE = 24
 """The centre of this many originals hardly differs from that of thousands."""
 FRESHNESS_SHARE = 0.15
 NEW_WORD_SHARE = 0.4
@@ -17,8 +17,7 @@ class Centre:
     """What the originals of an event have in common."""
 
     def __init__(self, members: Sequence[Member]) -> None:
-        present = [member for member in members if member.profile]
-        originals = [member for member in present if not (member.original and member.original.profile)]
+        originals = [member for member in members if member.speaks_for_its_copies]
         self.sample = originals[:: math.ceil(len(originals) / SAMPLE_SIZE) or 1]
         """Originals in the window, spread evenly over time."""
         self._profiles = [member.profile for member in self.sample if member.profile]

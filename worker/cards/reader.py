@@ -1,18 +1,22 @@
 """Fetches and reads the few articles that an event's card takes its words from."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import lru_cache
 
+from storage.records.articles import Stub
 from worker.cards.cache import ArticleCache
 from worker.cards.members import Member
 from worker.cards.passages import Passage
 from worker.cards.prose import clean_title
+from worker.cards.titles import Title
 from worker.cards.wording import Wording
 from worker.text.analyser import Analyser
 
 Texts = Callable[[Sequence[str]], Mapping[str, str]]
 """Fetches bodies by article id. An id may be missing from the answer."""
 
-CACHED_PASSAGES = 5000
+CACHED_PASSAGES = 4000
+CACHED_TITLES = 20_000
 
 
 class Reader:
@@ -21,8 +25,9 @@ class Reader:
     def __init__(self, language: str, analyser: Analyser, wording: Wording) -> None:
         self._language = language
         self._analyser = analyser
-        self._wording = wording
+        self.wording = wording
         self._passages: ArticleCache[Passage] = ArticleCache(CACHED_PASSAGES)
+        self._title = lru_cache(CACHED_TITLES)(lambda text, source: Title(clean_title(text, source, wording), wording))
 
     def read(self, members: Sequence[Member], texts: Texts) -> dict[Member, Passage]:
         """The passages of those of `members` whose bodies are still stored, in the same order."""
@@ -32,14 +37,14 @@ class Reader:
         for member in unread:
             if (text := bodies.get(member.stub.id)) is not None:
                 passage = Passage(
-                    member.stub.id, self.title(member), text, self._language, self._analyser, self._wording
+                    member.stub.id, self.title(member.stub).text, text, self._language, self._analyser, self.wording
                 )
                 passages[member] = self._passages.put(member.stub.id, passage)
         return {member: passage for member, passage in passages.items() if passage}
 
-    def title(self, member: Member) -> str:
+    def title(self, stub: Stub) -> Title:
         """The article's own title, cleaned."""
-        return clean_title(member.stub.title, member.stub.source, self._wording)
+        return self._title(stub.title, stub.source)
 
     def words(self, text: str) -> list[int]:
         """The families of the content words in a text that has no stored analysis."""

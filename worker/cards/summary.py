@@ -32,7 +32,7 @@ def summarise(sentences: Sequence[Sentence], centre: Centre, tolls: Tolls, wordi
     current = [s for s in sentences if not (tolls and outdated(tolls_in(s.text, wording), tolls))]
     chosen: list[Sentence] = []
     if len({sentence.article_id for sentence in current}) > 1:
-        chosen = _cover([sentence for sentence in current if _stands_alone(sentence, wording)], centre)
+        chosen = _cover([sentence for sentence in current if _stands_alone(sentence, wording)], centre, tolls, wording)
     for sentence in _fillers(current, chosen, wording):
         if len(chosen) >= MIN_SENTENCES:
             break
@@ -42,7 +42,7 @@ def summarise(sentences: Sequence[Sentence], centre: Centre, tolls: Tolls, wordi
     return tuple(Excerpt(sentence.text, sentence.article_id) for sentence in chosen)
 
 
-def _cover(candidates: list[Sentence], centre: Centre) -> list[Sentence]:
+def _cover(candidates: list[Sentence], centre: Centre, tolls: Tolls, wording: Wording) -> list[Sentence]:
     """Take, one at a time, the sentence that adds most, for its length, of what the other articles open with."""
     words = {word: count - OWN_SHARE for word, count in centre.words.items()}
     pairs = {pair: count - OWN_SHARE for pair, count in centre.pairs().items()}
@@ -57,6 +57,9 @@ def _cover(candidates: list[Sentence], centre: Centre) -> list[Sentence]:
     while candidates and len(chosen) < MAX_SENTENCES:
         # Only an article's own first sentence is sure to need nothing before it.
         openers = [] if chosen else [sentence for sentence in candidates if sentence.position == 0]
+        if tolls and not chosen:
+            # The latest toll is often in one article alone, so agreement would never choose it.
+            openers = [sentence for sentence in openers if tolls_in(sentence.text, wording)] or openers
         best = max(openers or candidates, key=gain)
         if not chosen:
             floor = MIN_GAIN * gain(best)

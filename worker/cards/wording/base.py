@@ -27,8 +27,10 @@ class Wording:
     """Lower. Marks a line as part of the page rather than the report: a plea, a notice, a caption."""
     dependent: re.Pattern[str] = NEVER
     """Lower. The start of a sentence that leans on the one before."""
-    title_tag: re.Pattern[str] = NEVER
-    """A label at either end of a title, such as "(VIDEO)"."""
+    title_prefix: re.Pattern[str] = NEVER
+    """A label before a title, such as "BREAKING:"."""
+    title_suffix: re.Pattern[str] = NEVER
+    """A label after a title, such as "(VIDEO)"."""
     clickbait: re.Pattern[str] = NEVER
     """Lower."""
     citation: re.Pattern[str] = NEVER

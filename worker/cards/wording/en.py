@@ -50,9 +50,8 @@ WORDING = Wording(
     dateline=re.compile("|".join(DATELINES)),
     furniture=re.compile(FURNITURE),
     dependent=re.compile(rf"{DEPENDENT}(?![\w-])|[^,]{{0,30}} also "),
-    title_tag=re.compile(
-        rf"(?:\s*[(\[]\+?{MEDIA}(?:[,+/ &]+{MEDIA})*[)\]]|\s[-–—]\s{MEDIA})$|^{MEDIA}(?: \d-|\s?[:|]\s*)", re.IGNORECASE
-    ),
+    title_prefix=re.compile(rf"(?i:{MEDIA})(?: \d-|\s?[:|]\s*)"),
+    title_suffix=re.compile(rf"[(\[–—-](?:(?<=[(\[])\+?|(?<= .) )(?i:{MEDIA}(?:[,+/ &]+{MEDIA})*)[)\]]?$"),
     clickbait=re.compile(CLICKBAIT),
     citation=re.compile(
         rf"(?:ccording to|reported by|told|interview with|obtained by) {OUTLET}"

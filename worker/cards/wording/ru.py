@@ -63,11 +63,8 @@ WORDING = Wording(
     dateline=re.compile("|".join(DATELINES)),
     furniture=re.compile(FURNITURE),
     dependent=re.compile(rf"{DEPENDENT}(?![\w-])|[^,]{{0,40}} (?:также|тоже|же) "),
-    title_tag=re.compile(
-        rf"(?:\s*[(\[]\+?{MEDIA}(?:[,+/ и]+{MEDIA})*[)\]]|(?:[.:,]|\s[-–—])\s{MEDIA}(?:[,+/ и]+{MEDIA})*)\.?$"
-        rf"|^(?:{MEDIA}|срочно|молния)\s?[:|!.]\s*",
-        re.IGNORECASE,
-    ),
+    title_prefix=re.compile(rf"(?i:{MEDIA}|срочно|молния)\s?[:|!.]\s*"),
+    title_suffix=re.compile(rf"[(\[.:,–—-](?:(?<=[(\[])\+?|(?<=[.:,]) |(?<= .) )(?i:{MEDIA}(?:[,+/ и]+{MEDIA})*)[)\]]?\.?$"),
     clickbait=re.compile(CLICKBAIT),
     citation=re.compile(
         r"(?:ообща[ею]т|ообщил[аои]?|ереда[её]т|ишет|сылкой на|о данным|о информации|нтервью|аявила?|ассказала?) "

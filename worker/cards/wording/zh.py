@@ -35,10 +35,8 @@ WORDING = Wording(
     dateline=re.compile(f"(?:{'|'.join(DATELINES)})+"),
     furniture=re.compile(FURNITURE),
     dependent=re.compile(DEPENDENT),
-    title_tag=re.compile(
-        r"\s*[（(](?:组?图|视频|全文|图文)[）)]|^(?:【[^】]{1,8}】|(?:快讯|突发|重磅|震惊|刚刚|视频|独家)[！!：:，|丨]\s*)"
-        r"|(?<=.{8})(?:\s[-—－]\s|_|\s?\|).*$"
-    ),
+    title_prefix=re.compile(r"【[^】]{1,8}】|(?:快讯|突发|重磅|震惊|刚刚|视频|独家) ?[！!：:，|丨]\s*|.{2,6}[|丨]\s*"),
+    title_suffix=re.compile(r"[（(](?:组?图|视频|全文|图文)[）)]|(?<=.{8})(?:\s[-—－]\s|[_|])"),
     clickbait=re.compile(CLICKBAIT),
     citation=re.compile(r"(?:据|援引)(?:[美英法德日俄韩][国本]|俄罗斯)?《?([^\W\d据]{2,10}?)》?(?:[\d月]+日)?(?:的?报道|消息)"),
     outlets={
