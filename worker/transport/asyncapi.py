@@ -90,6 +90,8 @@ def _schemas() -> Schema:
     for schema in schemas.values():
         if "properties" in schema:
             schema["required"] = list(schema["properties"])  # an update holds every field, even at its default
+        if "prefixItems" in schema:
+            schema["items"] = schema.pop("prefixItems")  # AsyncAPI speaks draft 7 of JSON Schema
     article = msgspec.json.schema_components([ArticleIn])[1]["ArticleIn"]
     words = {"type": "string", "minLength": 1}
     article["anyOf"] = [
