@@ -1,13 +1,15 @@
 """Groups search results as Liu, Wang, Liu and Zhong do.
 
-The first results are clustered by relevance, each cluster is labelled with key phrases, and the rest follow the phrases.
+The first results are clustered by relevance and labelled with key phrases. The rest follow the phrases.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
+from msgspec.structs import replace
+from scipy.sparse import csr_matrix
 
 from storage.records.analysis import Analysis
 from storage.records.articles import Article
@@ -15,10 +17,12 @@ from worker.clustering.linkage import members_of
 from worker.clustering.papers.relevance import relevance
 from worker.settings.text import TextSettings
 from worker.similarity.papers.mentions import WindowWords
-from worker.similarity.papers.related import learned_relations, most_frequent, related_counts, tf_idf
-from worker.similarity.papers.rows import article_counts, with_values, without_zeros
+from worker.similarity.neighbours import nearest
+from worker.similarity.statistics import WordStatistics
+from worker.text.words import Word
+from worker.similarity.papers.rows import article_counts, unit_rows, with_values
 from worker.similarity.papers.space import Space
-from worker.text.analyser import Analyser, term_of
+from worker.text.analyser import Analyser
 from worker.text.phrases import Phrase, key_phrases
 
 PHRASES = 5
@@ -26,7 +30,6 @@ READ_CHARACTERS = 600
 """Of each result's text. Its beginning says what it is about, and the time is bounded."""
 LABELLING_RESULTS = 12
 """A group's phrases come from this many of its first results."""
-LEAST_RELEVANCE = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,13 +55,12 @@ class Recipe:
     """The paper's parameters, as tuned for snippets, which are a tenth as long as its pages."""
 
     clustered: int = 100
-    lone_word_factor: float = 0.6
-    """Multiplies the weight of a word that only one result has: it can join nothing, and only thins the rest."""
-    related_share: float = 0.1
-    expanded_share: float = 0.3
-    learned_words: int = 10
-    shared_words: int = 3
-    entropy_balance: float = 1.4
+    related_share: float = 0.4
+    neighbours: int = 10
+    borrowing: float = 4.0
+    """The weight of the words that a result takes from a neighbour, for each unit of their similarity."""
+    least_relevance: float = 0.09
+    entropy_balance: float = 2.0
 
 
 TUNED = Recipe()
@@ -73,11 +75,12 @@ def group_results(
     analyser = analyser or _default_analyser()
     articles = [Article(r.id, r.title, r.text[:READ_CHARACTERS], 0.0, language=language) for r in results]
     analyses = analyser.analyse(articles)
-    query_terms = {term_of(lemma) for lemma in analyser.lemmas(query, language)}
+    query_words = analyser.words(query, language)
+    query_terms = {word.term for word in query_words}
 
-    space = _space(analyses[: recipe.clustered], query_terms, recipe)
+    space = _space(analyses[: recipe.clustered], query_words, language, recipe)
     groups = []
-    for members in members_of(relevance(space, LEAST_RELEVANCE, recipe.entropy_balance)):
+    for members in members_of(relevance(space, recipe.least_relevance, recipe.entropy_balance)):
         if len(members) > 1:
             readings = [
                 analyser.read(articles[n].title, articles[n].text, language) for n in members[:LABELLING_RESULTS]
@@ -100,20 +103,23 @@ def group_results(
     ]
 
 
-def _space(analyses: Sequence[Analysis], query_terms: Collection[int], recipe: Recipe) -> Space:
-    # Every result has the query's words, so they tell none apart.
-    counts = WindowWords.of(analyses).without(np.array(list(query_terms), np.uint32)).counts()
-    spread = article_counts(counts)
-    # Among results, a frequent word is as often a subject as noise, so rarity counts for less than in a stream.
-    rarity = np.sqrt(np.log((len(analyses) + 1) / spread)) * np.where(spread > 1, 1, recipe.lone_word_factor)
-    own = with_values(counts, (1 + np.log(counts.data)) * rarity)
-    if not recipe.related_share:
-        return Space([own], [1.0])
+def _space(analyses: Sequence[Analysis], query: Sequence[Word], language: str, recipe: Recipe) -> Space:
+    """Own words and related words.
 
-    shared = without_zeros(counts, counts.data * (spread > 1))
-    frequent = most_frequent(shared, recipe.expanded_share)
-    relations = learned_relations(shared, np.unique(frequent.indices), recipe.learned_words)
-    related = tf_idf(related_counts(shared, frequent, relations, recipe.shared_words))
+    Algorithm 1 would expand a snippet by its one most frequent word, which is mostly chance. Here its related words
+    are those of the results most like it.
+    """
+    words = WindowWords.of([replace(analysis, terms=analysis.families) for analysis in analyses])
+    # Every result has the query's words, so they tell none apart.
+    counts = words.without(np.array([word.family for word in query], np.uint32)).counts()
+    # Among results, a frequent word is as often a subject as noise, so its rarity in the language counts for more.
+    rarity_here = np.log((len(analyses) + 1) / article_counts(counts)) ** 0.25
+    rarity = _statistics(language).rarity(words.vocabulary)[counts.indices] ** 0.5
+    own = unit_rows(with_values(counts, (1 + np.log(counts.data)) * rarity_here * rarity))
+
+    near = nearest(own, own, recipe.neighbours + 1)
+    weights = np.where(near.left == near.right, 1, recipe.borrowing * near.similarity)
+    related = csr_matrix((weights, (near.left, near.right)), shape=(len(analyses), len(analyses))) @ own
     return Space([own, related], [1 - recipe.related_share, recipe.related_share])
 
 
@@ -125,3 +131,8 @@ def _fit(phrases: Sequence[Phrase], terms: set[int]) -> float:
 @cache
 def _default_analyser() -> Analyser:
     return Analyser(TextSettings())
+
+
+@lru_cache(maxsize=8)
+def _statistics(language: str) -> WordStatistics:
+    return WordStatistics(language)

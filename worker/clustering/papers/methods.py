@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import compress
 
 from storage.records.analysis import Analysis
 from storage.records.articles import Document
@@ -16,7 +15,7 @@ from worker.clustering.papers.relevance import relevance
 from worker.errors import UserError
 from worker.settings.papers import LinkageName, PaperSettings
 from worker.similarity.graph import Indices
-from worker.similarity.papers.indexes import concept_index, headline_index, lemma_index
+from worker.similarity.papers.indexes import lch_indexes
 from worker.similarity.papers.mentions import WindowWords
 from worker.similarity.papers.related import relevance_indexes
 from worker.similarity.papers.space import Space
@@ -62,9 +61,7 @@ class IndexedWindow:
 
     def __init__(self, analyses: Sequence[Analysis], lexicon: Lexicon, settings: PaperSettings) -> None:
         words = WindowWords.of(analyses)
-        self._lch = [
-            cache(partial(index, words, lexicon, settings)) for index in (lemma_index, concept_index, headline_index)
-        ]
+        self._lch = cache(partial(lch_indexes, words, lexicon, settings))
         self._relevance = cache(partial(relevance_indexes, words, lexicon, settings))
         self._last: tuple[str | float, Space] | None = None
 
@@ -92,10 +89,8 @@ class IndexedWindow:
         """By an `L:C:H` mix, or by the share of related words. The last is kept, with its neighbours and trees."""
         if self._last is None or self._last[0] != mix:
             if isinstance(mix, str):
-                shares = [int(percent) / 100 for percent in mix.split(":")]
-                indexes = [index() for index, share in zip(self._lch, shares, strict=True) if share]
+                space = Space(self._lch(), [int(percent) / 100 for percent in mix.split(":")])
             else:
-                shares = [1 - mix, mix]
-                indexes = list(compress(self._relevance(), shares))
-            self._last = mix, Space(indexes, [share for share in shares if share])
+                space = Space(self._relevance(), [1 - mix, mix])
+            self._last = mix, space
         return self._last[1]

@@ -15,20 +15,16 @@ from worker.text.concepts.lexicon import Lexicon
 CAPITALS = Mark.CAPITALISED | Mark.PERSON | Mark.ORGANISATION
 
 
-def lemma_index(words: WindowWords, lexicon: Lexicon, settings: PaperSettings) -> csr_matrix:
-    return _word_index(words.without(lexicon.stop_words.terms), words, lexicon, settings)
-
-
-def headline_index(words: WindowWords, lexicon: Lexicon, settings: PaperSettings) -> csr_matrix:
-    mentions = words.without(lexicon.stop_words.terms)
-    return _word_index(mentions.where(mentions.marked(Mark.TITLE)), words, lexicon, settings)
-
-
-def concept_index(words: WindowWords, lexicon: Lexicon, settings: PaperSettings) -> csr_matrix:
-    concepts = find_concepts(words, lexicon)
-    weights = _weights(concepts.mentions, concepts.cross_cluster, settings)
-    weights.data[~in_main_themes(concepts, row_numbers(weights), weights.indices)] *= settings.secondary_theme_factor
-    return heaviest(weights, settings.index_size)
+def lch_indexes(words: WindowWords, lexicon: Lexicon, settings: PaperSettings) -> list[csr_matrix]:
+    """Articles by lemmas, by concepts and by the lemmas of the headline."""
+    lemmas = words.without(lexicon.stop_words.terms)
+    cross_cluster = np.isin(words.vocabulary, lexicon.cross_cluster.terms)
+    weights = (
+        _weights(lemmas, cross_cluster, settings),
+        _concept_weights(words, lexicon, settings),
+        _weights(lemmas.where(lemmas.marked(Mark.TITLE)), cross_cluster, settings),
+    )
+    return [heaviest(index, settings.index_size) for index in weights]
 
 
 def inquery_weights(counts: csr_matrix, beta: float) -> csr_matrix:
@@ -40,9 +36,11 @@ def inquery_weights(counts: csr_matrix, beta: float) -> csr_matrix:
     return with_values(counts, beta + (1 - beta) * tf * idf)
 
 
-def _word_index(mentions: Mentions, words: WindowWords, lexicon: Lexicon, settings: PaperSettings) -> csr_matrix:
-    cross_cluster = np.isin(words.vocabulary, lexicon.cross_cluster.terms)
-    return heaviest(_weights(mentions, cross_cluster, settings), settings.index_size)
+def _concept_weights(words: WindowWords, lexicon: Lexicon, settings: PaperSettings) -> csr_matrix:
+    concepts = find_concepts(words, lexicon)
+    weights = _weights(concepts.mentions, concepts.cross_cluster, settings)
+    weights.data[~in_main_themes(concepts, row_numbers(weights), weights.indices)] *= settings.secondary_theme_factor
+    return weights
 
 
 def _weights(mentions: Mentions, cross_cluster: NDArray[np.bool_], settings: PaperSettings) -> csr_matrix:

@@ -1,6 +1,7 @@
 """Articles as vectors whose similarity is a weighted sum of the cosines of several indexes."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,8 @@ class Space:
     """The indexes side by side, each row of each scaled to the root of its share, so that a dot product mixes them."""
 
     def __init__(self, indexes: Sequence[csr_matrix], shares: Sequence[float]) -> None:
-        self.shares = np.array(shares, np.float32)
+        indexes = list(compress(indexes, shares))
+        self.shares = np.array([share for share in shares if share], np.float32)
         self.blocks = np.repeat(np.arange(len(indexes), dtype=np.uint8), [index.shape[1] for index in indexes])
         """The index that each column belongs to."""
         scaled = [unit_rows(index) * root for index, root in zip(indexes, np.sqrt(self.shares), strict=True)]
