@@ -102,9 +102,9 @@ def items_read(query: Query, groups: Sequence[ResultGroup], target: Result, know
 
 
 def tune(queries: Sequence[Query]) -> None:
-    for factor, share, balance in product((0.1, 0.6, 1.0), (0.0, 0.1, 0.4), (1.2, 1.3, 1.4, 1.5, 1.6)):
-        recipe = replace(TUNED, lone_word_factor=factor, related_share=share, entropy_balance=balance)
-        print(f"{mean(scores(queries, recipe)):.3f} lone={factor} related={share} balance={balance}")
+    for borrowing, least, balance in product((2.0, 4.0, 8.0), (0.07, 0.09, 0.11), (1.2, 1.6, 2.0)):
+        recipe = replace(TUNED, borrowing=borrowing, least_relevance=least, entropy_balance=balance)
+        print(f"{mean(scores(queries, recipe)):.3f} {recipe}")
 
 
 def report_quality(queries: Sequence[Query]) -> None:
@@ -112,8 +112,8 @@ def report_quality(queries: Sequence[Query]) -> None:
     print(f"Mean pairwise F1 on {len(queries)} queries\n{ours.mean():.3f} Svodka")
     print(f"{mean(scores(queries, TUNED, unplaced_together=True)):.3f} with the unplaced results as one group")
     for name, recipe in {
-        "with no related words": replace(TUNED, related_share=0.0),
-        "with related words at the paper's 0.4": replace(TUNED, related_share=0.4),
+        "with no related words": replace(TUNED, related_share=0.0, least_relevance=0.035),
+        "with entropy alone to stop the merging": replace(TUNED, least_relevance=0.001),
         "with the paper's entropy balance, 1": replace(TUNED, entropy_balance=1.0),
         "with 50 clustered and 50 assigned by phrases": replace(TUNED, clustered=50),
     }.items():

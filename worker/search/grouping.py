@@ -16,16 +16,17 @@ from storage.records.articles import Article
 from worker.clustering.linkage import members_of
 from worker.clustering.papers.relevance import relevance
 from worker.settings.text import TextSettings
-from worker.similarity.papers.mentions import WindowWords
 from worker.similarity.neighbours import nearest
-from worker.similarity.statistics import WordStatistics
-from worker.text.words import Word
+from worker.similarity.papers.mentions import WindowWords
 from worker.similarity.papers.rows import article_counts, unit_rows, with_values
 from worker.similarity.papers.space import Space
+from worker.similarity.statistics import WordStatistics
 from worker.text.analyser import Analyser
 from worker.text.phrases import Phrase, key_phrases
+from worker.text.words import Word
 
 PHRASES = 5
+FULL_LIST = 100
 READ_CHARACTERS = 600
 """Of each result's text. Its beginning says what it is about, and the time is bounded."""
 LABELLING_RESULTS = 12
@@ -77,23 +78,25 @@ def group_results(
     analyses = analyser.analyse(articles)
     query_words = analyser.words(query, language)
     query_terms = {word.term for word in query_words}
+    terms = [set(np.frombuffer(analysis.terms, "<u4").tolist()) | query_terms for analysis in analyses]
 
-    space = _space(analyses[: recipe.clustered], query_words, language, recipe)
+    first = analyses[: recipe.clustered]
+    # A short list is quickly read, so it is grouped only where the likeness is plain.
+    least = recipe.least_relevance * max(FULL_LIST / len(first), 1) ** 0.5
     groups = []
-    for members in members_of(relevance(space, recipe.least_relevance, recipe.entropy_balance)):
+    for members in members_of(relevance(_space(first, query_words, language, recipe), least, recipe.entropy_balance)):
         if len(members) > 1:
-            readings = [
-                analyser.read(articles[n].title, articles[n].text, language) for n in members[:LABELLING_RESULTS]
-            ]
-            if phrases := key_phrases(readings, PHRASES, exclude=query_terms):
-                groups.append((phrases, members))
+            labelling = (articles[member] for member in members[:LABELLING_RESULTS])
+            readings = [analyser.read(article.title, article.text, language) for article in labelling]
+            offered = key_phrases(readings, 2 * PHRASES, exclude=query_terms)
+            if offered:
+                groups.append((_most_telling(offered, members, terms[: len(first)]), members))
 
     placed = {member for _, members in groups for member in members}
     unplaced: list[int] = []
-    for number, analysis in enumerate(analyses):
+    for number in range(len(results)):
         if number not in placed:
-            terms = set(np.frombuffer(analysis.terms, "<u4").tolist()) | query_terms
-            fits = [_fit(phrases, terms) for phrases, _ in groups]
+            fits = [_fit(phrases, terms[number]) for phrases, _ in groups]
             (groups[int(np.argmax(fits))][1] if any(fits) else unplaced).append(number)
 
     return [
@@ -121,6 +124,16 @@ def _space(analyses: Sequence[Analysis], query: Sequence[Word], language: str, r
     weights = np.where(near.left == near.right, 1, recipe.borrowing * near.similarity)
     related = csr_matrix((weights, (near.left, near.right)), shape=(len(analyses), len(analyses))) @ own
     return Space([own, related], [1 - recipe.related_share, recipe.related_share])
+
+
+def _most_telling(phrases: Sequence[Phrase], members: Sequence[int], terms: Sequence[set[int]]) -> list[Phrase]:
+    """Weighs each phrase by the share of its results that are in this group, so that labels tell groups apart."""
+
+    def weighed(phrase: Phrase) -> Phrase:
+        holds = [result.issuperset(phrase.terms) for result in terms]
+        return replace(phrase, score=phrase.score * sum(holds[member] for member in members) / max(sum(holds), 1))
+
+    return sorted(map(weighed, phrases), key=lambda phrase: -phrase.score)[:PHRASES]
 
 
 def _fit(phrases: Sequence[Phrase], terms: set[int]) -> float:
