@@ -91,6 +91,11 @@ def test_an_event_joins_a_story_whose_events_left_the_window_days_ago(rig):
     assert story["event_ids"] == [rig.downstream.event_of(id)["id"] for id in ("a1", "b1")]
 
 
+def test_live_news_is_not_catching_up_and_an_old_article_among_it_is(rig):
+    rig.feed(*(article(f"a{n}", "fire", rig.now) for n in range(5)), article("old", "match", rig.now - 9 * DAY))
+    assert [rig.downstream.event_of(id)["catching_up"] for id in ("a0", "old")] == [False, True]
+
+
 def test_an_article_past_the_limit_on_streams_is_refused(make_rig):
     refusals = make_rig(max_streams=1).ingest(article("a", "fire"), article("b", "fire", edition="uk"))
     assert {index: refusal.reason for index, refusal in refusals.items()} == {1: "too_many_streams"}
@@ -114,9 +119,9 @@ def test_a_full_outbox_holds_passes_back_until_it_drains(make_rig):
 
 
 def test_the_front_page_is_sent_when_it_changes_and_not_as_time_passes(rig):
-    rig.feed(*(article(f"a{n}", "fire") for n in range(5)), article("b", "match"))
+    rig.feed(article("a", "fire"), article("b", "match"))
     page = rig.stream.front_page()
-    assert page.top[0].story_id == rig.downstream.story_of("a0")["id"]
+    assert {entry.story_id for entry in page.top} == {rig.downstream.story_of(id)["id"] for id in "ab"}
     rig.wait(HOUR)
     assert rig.stream.front_page() == page
     rig.wait(DAY)

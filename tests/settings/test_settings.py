@@ -29,7 +29,13 @@ def test_a_variable_gives_a_list_with_commas(monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("pipeline.window", "a day"), ("pipeline.interval", "0"), ("kafka.sasl_pasword", "hunter2"), ("kafak", "hunter2")],
+    [
+        ("pipeline.window", "a day"),
+        ("pipeline.interval", "0"),
+        ("kafka.sasl_pasword", "hunter2"),
+        ("kafka.brokers", "host:abc"),
+        ("kafak", "hunter2"),
+    ],
 )
 def test_a_bad_setting_is_named_and_its_value_is_not(name, value):
     with pytest.raises(UserError, match=name) as raised:

@@ -10,6 +10,7 @@ from typing import BinaryIO
 import structlog
 
 from storage.store import Store
+from worker.cards.rubrics import load_rubric_model
 from worker.clustering.methods import make_grouper, make_linker
 from worker.monitoring.health import Health
 from worker.monitoring.probes import serve_probes
@@ -63,6 +64,7 @@ class Worker:
         if "cluster" in roles:
             language = self.settings.text.languages[0]
             make_grouper(language, self.settings)  # these fail on a bad model or thesaurus file
+            load_rubric_model(self.settings.cards.rubric_model)
             make_linker(language, self.settings)
         kafka = self.settings.kafka
         needs = {

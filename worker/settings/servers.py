@@ -1,9 +1,10 @@
 """Where Kafka and Redis are."""
 
+import re
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, FilePath, SecretStr
+from pydantic import Field, FilePath, SecretStr, field_validator
 
 from worker.settings.section import Duration, Names, Section
 
@@ -47,6 +48,15 @@ class KafkaSettings(Section):
     """The client's private key."""
     ssl_password: SecretStr | None = None
     """The password of that key."""
+
+    @field_validator("brokers")
+    @classmethod
+    def _hosts_and_ports(cls, brokers: tuple[str, ...]) -> tuple[str, ...]:
+        if not brokers or not all(
+            re.fullmatch(r"(\w+://)?([\w.-]+|\[[\w:.%]+\])(:\d{1,5})?", each) for each in brokers
+        ):
+            raise ValueError("should be one or more of host:port")
+        return brokers
 
 
 class RedisSettings(Section):

@@ -11,6 +11,7 @@ from storage.records.decisions import Edit
 from storage.records.updates import Event, Status, Story, Update
 from worker.cards.front import heat
 from worker.cards.maker import without
+from worker.roles.clock import Spans
 from worker.roles.passes.roster import Roster, U
 from worker.roles.passes.step import Step
 
@@ -132,10 +133,17 @@ _NO_EDIT = Edit()
 
 def _changed(step: Step, roster: Roster[U], drafts: Mapping[str, U]) -> dict[str, U]:
     return {
-        id: replace(draft, version=next_version(draft.version, step.now), catching_up=step.state.catching_up)
+        id: replace(draft, version=next_version(draft.version, step.now), catching_up=_is_old_news(step, draft))
         for id, draft in drafts.items()
         if id in step.resent or draft != roster.stored.get(id)
     }
+
+
+def _is_old_news(step: Step, update: Event | Story) -> bool:
+    """Made from a backlog, or about articles that are well older than the window."""
+    last, spans = update.last_published_at, Spans(step.settings.pipeline.window)
+    is_late = last is not None and last.timestamp() < step.position - spans.window - spans.jitter
+    return step.state.catching_up or is_late
 
 
 def _schedule_retention(step: Step, updates: Mapping[str, Event | Story]) -> None:
