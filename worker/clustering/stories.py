@@ -1,71 +1,96 @@
-"""Events into stories: a new event joins the story of the stored event that is most like it."""
+"""Events into stories. An event that changes leaves its story, and then seeks one as a new event does."""
 
-from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
 from storage.records.articles import Document
-from worker.clustering.contracts import Linking
+from worker.clustering.archive import Archive
+from worker.clustering.contracts import Groups, Linking
+from worker.clustering.gathering import Comparison, Judge, gather
 from worker.settings.stories import StorySettings
+from worker.similarity.blocks import slices
+from worker.similarity.graph import Floats
+from worker.similarity.network import Network
+from worker.similarity.statistics import SHIPPED, WordStatistics
+from worker.similarity.stories.features import feature_names
+from worker.similarity.stories.profiles import decoded, profiles_of, remembering
+from worker.similarity.tokens import Tokens
 
-TERMS = 32
-POSTINGS = 32
-THRESHOLD = 0.35
+MODEL_FILE = "stories.json"
+BATCH = 8000
+"""More events than this are placed in turns, oldest first, which bounds the memory."""
 
 
 class StoryLinker:
     """Groups events, open and long closed, into stories."""
 
-    def __init__(self, language: str, settings: StorySettings) -> None:
+    def __init__(self, language: str, settings: StorySettings, judge: Judge | None = None) -> None:
+        """Training gives a `judge` of its own in place of the model."""
+        folder = settings.model or SHIPPED
         self._settings = settings
-        self._events_with: Counter[int] = Counter()
-        self._postings: defaultdict[int, deque[tuple[str, float]]] = defaultdict(lambda: deque(maxlen=POSTINGS))
-        self._story_of: dict[str, list[str]] = {}
+        self._judge = judge or judge_by(Network.load(folder / MODEL_FILE, feature_names()))
+        self._statistics = WordStatistics(language, folder)
+        self._archive = Archive(self._statistics)
 
     def restore(self, stories: Iterable[Mapping[str, bytes]], snapshot: bytes | None) -> None:
-        for profiles in stories:
-            story = list(profiles)
-            for event, profile in profiles.items():
-                self._story_of[event] = story
-                self._events_with.update(np.frombuffer(profile, "<u4").tolist())
-                for term in np.frombuffer(profile, "<u4").tolist():
-                    self._postings[term].append((event, TERMS**-0.5))
+        if snapshot:
+            self._statistics.restore(snapshot)
+        archive, stored = self._archive, [story for story in stories if story]
+        profiles = decoded(profile for story in stored for profile in story.values())
+        archive.add((event for story in stored for event in story), profiles)
+        formed = [archive.form(map(archive.slots.__getitem__, story)) for story in stored]
+        last = archive.profiles["last"].tolist()
+        archive.index(sorted(formed, key=lambda story: max(map(last.__getitem__, archive.members(story)))))
 
     def update(self, changed: Mapping[str, Sequence[Document]], removed: Collection[str]) -> Linking:
-        for event in removed:
-            if event in self._story_of:
-                self._story_of.pop(event).remove(event)
-        counts = {
-            event: Counter(np.frombuffer(b"".join(d.analysis.families for d in documents[:20]), "<u4").tolist())
-            for event, documents in changed.items()
-        }
-        new = [event for event in changed if event not in self._story_of]
-        for event in new:
-            self._events_with.update(counts[event].keys())
-        total = len(self._story_of) + len(new) + 100
-        profiles = {}
-        for event in new:
-            terms = np.array(list(counts[event]), "<u4")
-            rarity = np.log(total / np.array([self._events_with[term] for term in counts[event]])).clip(0.1)
-            weights = np.log1p(list(counts[event].values())) * rarity
-            best = np.argsort(-weights, kind="stable")[:TERMS]
-            profiles[event] = terms[best].tobytes()
-            self._place(event, terms[best].tolist(), (weights[best] / np.linalg.norm(weights[best])).tolist())
-        stories = {self._story_of[event][0]: list(self._story_of[event]) for event in new}
-        return Linking(list(stories.values()), profiles)
+        archive = self._archive
+        archive.remove(removed)
+        events = sorted(changed, key=lambda event: (changed[event][0].stub.published_at, event))
+        # One article stands for its event, so that the words of a much reported event are not taken for common ones.
+        tokens = Tokens.of([changed[event][0] for event in events if event not in archive.slots])
+        self._statistics.count(tokens.families, tokens.starts)
+
+        known = [archive.slots[event] for event in events if event in archive.slots]
+        before = {story: archive.members(story) for story in archive.stories_of(known)}
+        touched: set[int] = set()
+        for batch in slices(len(events), BATCH) if events else ():
+            touched |= self._place({event: changed[event] for event in events[batch]})
+        groups: Groups = [
+            archive.event_ids(story)
+            for story in archive.stories_of(touched)
+            if archive.members(story) != before.get(story)
+        ]
+        return Linking(groups, {event: archive.profiles[archive.slots[event]].tobytes() for event in events})
 
     def snapshot(self) -> bytes | None:
-        return None
+        return self._statistics.snapshot()
 
-    def _place(self, event: str, terms: list[int], weights: list[float]) -> None:
-        scores: defaultdict[str, float] = defaultdict(float)
-        for term, weight in zip(terms, weights, strict=True):
-            for other, other_weight in self._postings[term]:
-                scores[other] += weight * other_weight
-            self._postings[term].append((event, weight))
-        near = [other for other, score in scores.items() if score > THRESHOLD and other in self._story_of]
-        near = [other for other in near if len(self._story_of[other]) < self._settings.max_events]
-        story = self._story_of[max(near, key=scores.__getitem__)] if near else []
-        story.append(event)
-        self._story_of[event] = story
+    def _place(self, changed: Mapping[str, Sequence[Document]]) -> set[int]:
+        archive = self._archive
+        profiles = profiles_of(list(changed.values()), self._statistics)
+        known = np.array([event in archive.slots for event in changed])
+        slots = [archive.slots[event] for event in changed if event in archive.slots]
+        archive.profiles[slots] = remembering(archive.profiles[slots], profiles[known])
+        origins = self._detach(set(slots))
+        arrivals = archive.add([event for event in changed if event not in archive.slots], profiles[~known])
+        return gather(archive, [*origins, *arrivals], origins, self._judge, self._settings)
+
+    def _detach(self, slots: set[int]) -> dict[int, int]:
+        """Take these events out of their stories. Returns each resulting part, with the story that it was of."""
+        archive, origins = self._archive, {}
+        for members in archive.dissolve(archive.stories_of(slots)):
+            # A full story stays whole, or a newcomer could take the place of a member.
+            leaving = slots if len(members) < self._settings.max_events else ()
+            parts = [[slot] for slot in members if slot in leaving] + [
+                [slot for slot in members if slot not in leaving]
+            ]
+            origins |= {archive.form(part): members[0] for part in parts if part}
+        return origins
+
+
+def judge_by(network: Network) -> Judge:
+    def judge(comparison: Comparison) -> Floats:
+        return network.log_odds(comparison.features)
+
+    return judge
