@@ -12,26 +12,57 @@ from worker.text.analyser import Analyser
 HOUR = 3600
 
 FERRY = (
-    ("Ferry Marigold runs aground near Tolby harbour", "The ferry Marigold ran aground near Tolby harbour in thick fog on Monday. Lifeboats took 84 passengers off the ferry. Nobody was hurt, the coastguard said."),
-    ("Marigold ferry aground off Tolby harbour in fog", "Lifeboats rescued 84 passengers on Monday after the ferry Marigold ran aground off Tolby harbour. The coastguard blamed thick fog. A tug waits for the tide."),
-    ("Passengers rescued as ferry Marigold runs aground at Tolby", "All 84 passengers of the Marigold were rescued by lifeboats when the ferry ran aground in fog at Tolby harbour on Monday, the coastguard said. A cellist played on deck."),
-)  # fmt: skip
+    (
+        "Ferry Marigold runs aground near Tolby harbour",
+        "The ferry Marigold ran aground near Tolby harbour in thick fog on Monday. Lifeboats took 84 passengers "
+        "off the ferry. Nobody was hurt, the coastguard said.",
+    ),
+    (
+        "Marigold ferry aground off Tolby harbour in fog",
+        "Lifeboats rescued 84 passengers on Monday after the ferry Marigold ran aground off Tolby harbour. The "
+        "coastguard blamed thick fog. A tug waits for the tide.",
+    ),
+    (
+        "Passengers rescued as ferry Marigold runs aground at Tolby",
+        "All 84 passengers of the Marigold were rescued by lifeboats when the ferry ran aground in fog at Tolby "
+        "harbour on Monday, the coastguard said. A cellist played on deck.",
+    ),
+)
 ORCHARD = (
-    ("Late frost ruins apricot orchards in Verrin valley", "A late frost has ruined the apricot orchards of the Verrin valley. Growers expect to lose half the harvest and ask for compensation."),
-    ("Verrin valley growers count apricot losses after frost", "Growers in the Verrin valley say a late frost ruined half the apricot harvest in their orchards. They want compensation on Monday."),
-)  # fmt: skip
+    (
+        "Late frost ruins apricot orchards in Verrin valley",
+        "A late frost has ruined the apricot orchards of the Verrin valley. Growers expect to lose half the "
+        "harvest and ask for compensation.",
+    ),
+    (
+        "Verrin valley growers count apricot losses after frost",
+        "Growers in the Verrin valley say a late frost ruined half the apricot harvest in their orchards. They "
+        "want compensation on Monday.",
+    ),
+)
 BRIDGE = (
-    ("В Заречье открыли новый мост через Ольшанку", "Новый мост через реку Ольшанку открыли в Заречье. Строители возводили его три года. По мосту пойдут трамваи."),
-)  # fmt: skip
+    (
+        "В Заречье открыли новый мост через Ольшанку",
+        "Новый мост через реку Ольшанку открыли в Заречье. Строители возводили его три года. По мосту пойдут трамваи.",
+    ),
+)
 LIBRARY = (("青岚市新图书馆今天开馆", "青岚市新图书馆今天正式开馆，藏书八十万册。市民可以免费借阅。"),)
 
 
 def articles(name, texts, language="en", age=HOUR):
     first = time.time() - age
     return [
-        Article(f"{name}-{n}", title, text, first + 60 * n, f"paper{n}.example", f"https://paper{n}.example/{name}", language)
+        Article(
+            f"{name}-{n}",
+            title,
+            text,
+            first + 60 * n,
+            f"paper{n}.example",
+            f"https://paper{n}.example/{name}",
+            language,
+        )
         for n, (title, text) in enumerate(texts)
-    ]  # fmt: skip
+    ]
 
 
 def the_day(age=HOUR):
@@ -61,8 +92,13 @@ class Newsroom:
 
     def decide(self, action, target, *members, headline=""):
         decision = Decision(
-            id=secrets.token_hex(4), made_at=time.time(), action=action, target=target, members=members, headline=headline
-        )  # fmt: skip
+            id=secrets.token_hex(4),
+            made_at=time.time(),
+            action=action,
+            target=target,
+            members=members,
+            headline=headline,
+        )
         stream = self.store.stream("en")
         stream.decisions.submit(decision)
         self.send()

@@ -58,7 +58,9 @@ def test_each_kind_of_staleness_is_told_apart():
         "catching_up": replace(fresh, catching_up=True),
         "silent": replace(fresh, news_time=now - 2 * HOUR, silence=2 * HOUR),
     }
-    assert [freshness_of(state, WebSettings(), now).condition for state in states.values()] == list(states)
+    assert [freshness_of(state, True, WebSettings(), now).condition for state in states.values()] == list(states)
+    finished_archive = replace(states["silent"], catching_up=True)
+    assert freshness_of(finished_archive, False, WebSettings(), now).condition == "silent"
 
 
 def test_stopped_passes_show_on_the_page(site, newsroom):

@@ -1,13 +1,14 @@
 """Answers a query: the events that match, their groups, and whether the query is news."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from msgspec import Struct
 
+from storage.records.articles import Article
 from storage.records.updates import Event
 from storage.store import Store
 from storage.stream import StreamStore
@@ -98,8 +99,29 @@ class Search:
             total=len(found),
             next_offset=end if end < len(found) else None,
             results=[_match(one.event, passages.get(one.event.id)) for one in page],
-            groups=_grouped([one.event for one in found], question.q),
+            groups=self._grouped([one.event for one in found], question.q),
         )
+
+    def group(self, results: Sequence[Result], language: str, query: str) -> list[Group]:
+        """Of any results. An empty language is detected."""
+        sample = " ".join(f"{result.title} {result.text[:100]}" for result in results[:10])
+        language = language or self._analyser.detect(Article("", "", sample, 0))
+        return [Group(group.phrases, group.ids) for group in group_results(results, language, query, self._analyser)]
+
+    def warm_up(self) -> None:
+        """Loads the compiled code of grouping, which the first reader would otherwise wait for."""
+        self.group([Result(id, "Harbour bridge", "") for id in "abc"], "en", "")
+
+    def _grouped(self, events: Sequence[Event], query: str) -> list[Group]:
+        """Each language apart, since they share no phrases."""
+        results = defaultdict(list)
+        for event in events:
+            results[event.language].append(
+                Result(event.id, event.headline, event.summary[0].text if event.summary else "")
+            )
+        groups = [group for language, some in results.items() for group in self.group(some, language, query)]
+        rest = tuple(id for group in groups if not group.phrases for id in group.ids)
+        return [group for group in groups if group.phrases] + ([Group((), rest)] if rest else [])
 
     def _shown(self, hits: Sequence[Hit]) -> list[_Found]:
         """The index lags Redis by a moment, so Redis has the last word on what is hidden or gone."""
@@ -132,24 +154,6 @@ class Search:
             for id, article in streams[name].bodies.get_many(owners).items():
                 passages[owners[id]] = find_passage(article.text, id, article.language, wording[name], self._analyser)
         return passages
-
-
-def grouped(results: Sequence[Result], language: str, query: str) -> list[Group]:
-    return [Group(group.phrases, group.ids) for group in group_results(results, language, query=query)]
-
-
-def _grouped(events: Sequence[Event], query: str) -> list[Group]:
-    """Each language apart, since they share no phrases."""
-    groups = []
-    for language, _ in Counter(event.language for event in events).most_common():
-        results = [
-            Result(event.id, event.headline, event.summary[0].text if event.summary else "")
-            for event in events
-            if event.language == language
-        ]
-        groups += grouped(results, language, query)
-    rest = tuple(id for group in groups if not group.phrases for id in group.ids)
-    return [group for group in groups if group.phrases] + [Group((), rest)] * bool(rest)
 
 
 def _recency(event: Event, position: float) -> float:

@@ -6,12 +6,10 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from msgspec import Struct
 from pydantic import BaseModel, ConfigDict, Field
 
-from storage.records.articles import Article
 from storage.records.updates import Event, Story
-from worker.search.answers import Answer, Group, Search, grouped
+from worker.search.answers import Answer, Group, Search
 from worker.search.grouping import Result
 from worker.search.query import MAX_QUERY_LENGTH, Question
-from worker.text.analyser import Analyser
 from worker.web.freshness import Freshness
 from worker.web.manual import returns
 from worker.web.news import Listing, News, Order, Page
@@ -126,7 +124,7 @@ def reading_api(news: News) -> APIRouter:
     return api
 
 
-def search_api(search: Search, analyser: Analyser) -> APIRouter:
+def search_api(search: Search) -> APIRouter:
     api = APIRouter(prefix="/api", tags=["Search"])
 
     @api.get("/search", responses=returns(Answer))
@@ -143,8 +141,6 @@ def search_api(search: Search, analyser: Analyser) -> APIRouter:
         ]
         if len({result.id for result in results}) < len(results):
             raise HTTPException(422, "results: two have the same id")
-        sample = " ".join(f"{result.title} {result.text[:100]}" for result in results[:10])
-        language = posted.language or analyser.detect(Article("", "", sample, 0))
-        return as_json(Groups(grouped(results, language, posted.query)))
+        return as_json(Groups(search.group(results, posted.language, posted.query)))
 
     return api

@@ -19,11 +19,11 @@ class Freshness(Struct, frozen=True):
     news_time: datetime | None
 
 
-def freshness_of(state: StreamState, settings: WebSettings, now: float) -> Freshness:
+def freshness_of(state: StreamState, has_backlog: bool, settings: WebSettings, now: float) -> Freshness:
     condition: Condition = "fresh"
     if now - state.passed_at > settings.stale_after:
         condition = "stalled"
-    elif state.catching_up:
+    elif state.catching_up and has_backlog:
         condition = "catching_up"
     elif state.news_time is not None and now - state.news_time > settings.silent_after:
         condition = "silent"

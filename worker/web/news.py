@@ -74,11 +74,17 @@ class News:
         return None
 
     def freshness(self, stream: StreamStore) -> Freshness:
-        return freshness_of(stream.state(), self._settings.web, time.time())
+        state = stream.state()
+        return freshness_of(state, state.catching_up and self._has_backlog(stream), self._settings.web, time.time())
 
     def top_stories(self, stream: StreamStore, rubric: str, offset: int, limit: int) -> Page[Story]:
-        stories = [story for story in stream.top_stories(limit, offset, rubric or None) if is_shown(story)]
-        return Page.of(stories, len(stream.ranking(rubric or None)), offset, limit)
+        """The front page that is sent downstream, which keeps one matter from filling it, and then the rest by heat."""
+        front, ranking = stream.front_page(), stream.ranking(rubric or None)
+        entries = (front.rubrics.get(rubric, ()) if rubric else front.top) if front else ()
+        ids = list(dict.fromkeys([*(entry.story_id for entry in entries), *ranking.highest(offset + limit)]))
+        cards = stream.updates.get_many(ids[offset : offset + limit]).values()
+        stories = [card for card in cards if is_shown(card) and isinstance(card, Story)]
+        return Page.of(stories, len(ranking), offset, limit)
 
     def find(self, kind: type[Card], id: str) -> tuple[StreamStore, Card]:
         """The event or story with this id or, if that was merged, its survivor."""
@@ -127,6 +133,10 @@ class News:
     def stubs(self, stream: StreamStore, ids: Iterable[str]) -> dict[str, Stub]:
         """Without those of blocked sources."""
         return {id: stub for id, stub in stream.stubs.get_many(ids).items() if not self._sources.blocked(stub.source)}
+
+    def _has_backlog(self, stream: StreamStore) -> bool:
+        """An archive that has been read to its end is old, but no longer catching up."""
+        return bool(len(stream.pending) or ((progress := self.store.input.progress()) and progress.total_lag))
 
 
 def in_rubric_order(rubrics: Iterable[str]) -> list[str]:

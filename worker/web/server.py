@@ -43,7 +43,7 @@ class WebRole:
         self.app = base_app()
         self.app.include_router(pages(news, self._search))
         self.app.include_router(reading_api(news))
-        self.app.include_router(search_api(self._search, analyser))
+        self.app.include_router(search_api(self._search))
         self.app.include_router(desk_api(LiveDesk(store, self._search.index, analyser), token))
         self.app.include_router(operations(self._history, self._health))
         add_manual(self.app)
@@ -55,6 +55,8 @@ class WebRole:
     def run(self, stop: threading.Event) -> None:
         """Blocks until `stop` is set."""
         with self._listener.serving(self.app):
+            self.turn()
+            self._search.warm_up()
             while not stop.is_set():
                 stop.wait(self.turn())
 
