@@ -21,7 +21,7 @@ from worker.text.names import dictionary_form
 from worker.text.phrase_candidates import find_candidates
 
 FEWEST_ARTICLES = 3
-NETWORKS, HIDDEN_UNITS, PENALTY = 4, 8, 3.0
+NETWORKS, HIDDEN_UNITS, PENALTY = 3, 8, 10.0
 
 
 def count_rarity(analyser: Analyser, code: str, paths: Sequence[Path]) -> None:
@@ -37,7 +37,7 @@ def count_rarity(analyser: Analyser, code: str, paths: Sequence[Path]) -> None:
 
 def labelled_candidates(analyser: Analyser, code: str, example: Example) -> tuple[NDArray[np.float32], list[bool]]:
     reading = analyser.read(example.title, example.text, code)
-    _, spans, features = find_candidates(reading)
+    _, spans, features, _, _ = find_candidates(reading)
     shown = (dictionary_form(reading, first, end) for first, end in spans.tolist())
     return features, [matching_form(text, code) in example.phrases for text in shown]
 

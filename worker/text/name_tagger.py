@@ -15,7 +15,8 @@ from worker.text.words import Trait
 
 NAME_KINDS = (Mark.PERSON, Mark.PLACE, Mark.ORGANISATION)
 LABEL_COUNT = 7
-"""0 is outside any name; 2k + 1 opens a name of the kind k, and 2k + 2 continues it."""
+"""2k + 1 opens a name of the kind k, and 2k + 2 continues it."""
+OUTSIDE, OPENS_PERSON, CONTINUES_PERSON, OPENS_PLACE, OPENS_ORGANISATION = 0, 1, 2, 3, 5
 FEATURE_BITS = 17
 WEIGHT_ROWS = (1 << FEATURE_BITS) + LABEL_COUNT
 """A row of weights for each feature, and then one for each previous label."""
@@ -53,7 +54,7 @@ def features_of(
 ) -> NDArray[np.uint32]:
     count, margin = len(rows), 3
     # What is known of each token, with empty margins so that every token has neighbours.
-    term, shape, style, ending = np.zeros((4, count + 2 * margin), np.int64)
+    term, shape, style, look, ending = np.zeros((5, count + 2 * margin), np.int64)
     for at in range(count):
         end, here = tokens.ends[at], at + margin
         is_latin = codes[end - 1] < 0x250
@@ -61,8 +62,8 @@ def features_of(
         shape[here] = tokens.shapes[at] | is_latin << 7 | np.int64(tokens.keys[at] & np.uint64(1)) << 8
         shape[here] |= (layout[at] & SENTENCE_START) << 8 | (0 if tokens.shapes[at] & IS_WORD else term[here] << 10)
         style[here] = (rows[at, MARKS] & SHOWN_MARKS) << 12 | rows[at, TRAITS] << 4 | rows[at, PART]
+        look[here] = shape[here] * 0x1000003 + style[here]
         ending[here] = np.int64(codes[max(end - 2, tokens.starts[at])]) << 16 | codes[end - 1]
-    look = shape * 0x1000003 + style
     features = np.empty((count, FEATURE_COUNT), np.uint32)
     for at in range(count):
         start, end, i = tokens.starts[at], tokens.ends[at], at + margin
@@ -106,7 +107,7 @@ def features_of(
     return features
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, fastmath=True)
 def best_labels(
     features: NDArray[np.uint32], shapes: NDArray[np.uint8], weights: NDArray[np.int8] | NDArray[np.float32]
 ) -> NDArray[np.uint8]:
@@ -116,11 +117,10 @@ def best_labels(
     scores, following = np.zeros(LABEL_COUNT), np.zeros(LABEL_COUNT)
     scores[1:] = IMPOSSIBLE
     for at in range(count):
-        following[:] = 0
-        for feature in features[at]:
-            for label in range(LABEL_COUNT):
-                following[label] += weights[feature, label]
         for label in range(LABEL_COUNT):
+            evidence = np.float32(0)
+            for number in range(FEATURE_COUNT):
+                evidence += weights[features[at, number], label]
             continues = label > 0 and label % 2 == 0
             best = IMPOSSIBLE
             if not (continues and shapes[at] & STARTS_LINE):
@@ -128,7 +128,7 @@ def best_labels(
                     score = scores[previous] + weights[(1 << FEATURE_BITS) + previous, label]
                     if score > best:
                         best, came_from[at, label] = score, previous
-            following[label] += best
+            following[label] = best + evidence
         scores, following = following, scores
     labels = np.empty(count, np.uint8)
     chosen = int(np.argmax(scores))
@@ -140,16 +140,22 @@ def best_labels(
 @njit(cache=True, nogil=True)
 def _correct(labels: NDArray[np.uint8], tokens: Tokens, rows: NDArray[np.uint32]) -> None:
     """Two rules about names of one word, which the model cannot apply as it sees only the nearest tokens."""
-    surnames = rows[:, TERM][(labels == 2) & (rows[:, TRAITS] & GIVEN_NAME == 0)]
     for at in range(len(labels)):
-        if not tokens.shapes[at] & HAS_CAPITAL or (labels[at] > 0 and labels[at] % 2 == 0):
+        if continues_name(labels, at) or continues_name(labels, at + 1):
             continue
-        if at + 1 < len(labels) and labels[at + 1] > 0 and labels[at + 1] % 2 == 0:
+        if not rows[at, MARKS] & (CAPITALISED | KINDS):
+            labels[at] = OUTSIDE  # a common word, perhaps at the start of a sentence
+        elif not tokens.shapes[at] & HAS_CAPITAL:
             continue
-        if not rows[at, MARKS] & CAPITALISED:
-            labels[at] = 0  # a common word that opens a sentence
-        elif labels[at] != 3 and rows[at, TERM] in surnames:
-            labels[at] = 1  # the surname of a person whom the article names in full
+        elif labels[at] not in (OPENS_PERSON, OPENS_PLACE) and not rows[at, TRAITS] & GIVEN_NAME:
+            for other in range(len(labels)):
+                if labels[other] == CONTINUES_PERSON and rows[other, TERM] == rows[at, TERM]:
+                    labels[at] = OPENS_PERSON  # the surname of a person whom the article names in full
+
+
+@njit(cache=True, nogil=True)
+def continues_name(labels: NDArray[np.uint8], at: int) -> bool:
+    return bool(at < len(labels) and labels[at] != OUTSIDE and labels[at] % 2 == 0)
 
 
 @njit(cache=True, nogil=True)

@@ -6,9 +6,9 @@ from msgspec import Struct
 
 from storage.records.analysis import Mark
 from worker.text.context import LAST_CONTENT
-from worker.text.forms import FAMILY, PART, TERM, TRAITS
+from worker.text.forms import FAMILY, GRAMMAR, PART, TERM, TRAITS
 from worker.text.languages.language import UNLISTED, normalised
-from worker.text.name_tagger import GIVEN_NAME, NAME_KINDS, name_spans
+from worker.text.name_tagger import GIVEN_NAME, NAME_KINDS, OPENS_PERSON, OUTSIDE, name_spans
 from worker.text.reading import Reading
 from worker.text.words import term_of
 
@@ -36,8 +36,9 @@ def find_names(reading: Reading) -> list[Name]:
     names: list[Name] = []
     people: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
     for first, end, number in name_spans(reading.name_labels).tolist():
-        rows = reading.rows[first:end].tolist()
-        rows = rows[: next((at for at, row in enumerate(rows) if row[TERM] == BRACKET), None)]
+        rows = reading.rows[first:end, :GRAMMAR].tolist()
+        if len(rows) > 1:
+            rows = rows[: next((at for at, row in enumerate(rows) if row[TERM] == BRACKET), None)]
         content = [at for at, row in enumerate(rows) if row[PART] <= LAST_CONTENT]
         if not content or len(rows) > LONGEST_NAME:
             continue
@@ -58,11 +59,13 @@ def find_names(reading: Reading) -> list[Name]:
 def dictionary_form(reading: Reading, first: int, end: int) -> str:
     """The dictionary form of a run of tokens: a name, or a noun phrase."""
     label = reading.name_labels.item(first)
-    if label == 1:
+    if label == OPENS_PERSON:
         return max(reading.language.person_forms(reading, first, end), key=lambda choice: choice[0])[1]
-    if not label:
+    if label == OUTSIDE:
         return reading.language.phrase_form(reading, first, end)
     text = reading.language.name_form(reading, first, end)
+    if end - first == 1:
+        return text
     for opening, closing in QUOTE_PAIRS:
         if opening in text:
             text += closing * (text.count(opening) - text.count(closing))
@@ -71,7 +74,7 @@ def dictionary_form(reading: Reading, first: int, end: int) -> str:
 
 def _thing(reading: Reading, first: int, end: int, first_word: int, end_word: int, number: int, key: str) -> Name:
     """A place or an organisation, without a leading article or a trailing possessive."""
-    if reading.language.separator:
+    if reading.language.separator and end - first > 1:
         first, end = first_word if reading.written(first, first + 1) in ("the", "The", "«", '"') else first, end_word
     text = dictionary_form(reading, first, end)
     return Name(reading.starts.item(first), reading.ends.item(end - 1), NAME_KINDS[number], key, text)

@@ -5,23 +5,17 @@ its words in the rest of the article, and scores add up over articles. The best 
 that contain, are contained in or mean the same as a better one.
 """
 
-from collections.abc import Callable, Collection, Sequence
-from functools import cache
+from collections.abc import Callable, Collection, Iterator, Sequence
 
-import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
 from worker.text.context import LAST_CONTENT
-from worker.text.forms import FAMILY, PART, TERM
-from worker.text.languages.lists import DATA
+from worker.text.forms import FAMILY, PART, TERM, TRAITS
 from worker.text.names import dictionary_form
-from worker.text.phrase_candidates import find_candidates
+from worker.text.phrase_scores import leading_phrases
 from worker.text.reading import Reading
 
 SHORTLIST_FACTOR = 3
-CANDIDATES_PER_ARTICLE = 60
-DEFAULT_MODEL = "en"
 
 
 class Phrase(Struct, frozen=True, gc=False):
@@ -53,7 +47,7 @@ def key_phrases(
         if len(phrases) == count or shortlisted == SHORTLIST_FACTOR * count:
             break
         reading = readings[number]
-        words = [row for row in reading.rows[first:end].tolist() if row[PART] <= LAST_CONTENT]
+        words = [row for row in reading.rows[first:end, :TRAITS].tolist() if row[PART] <= LAST_CONTENT]
         if all(row[TERM] in exclude for row in words):
             continue
         shortlisted += 1
@@ -74,34 +68,15 @@ def key_phrases(
     return phrases
 
 
-def _ranked(readings: Sequence[Reading]) -> list[tuple[float, int, int, int]]:
+def _ranked(readings: Sequence[Reading]) -> Iterator[tuple[float, int, int, int]]:
     """Each phrase's score, with the reading and the tokens of its best occurrence. The best come first."""
+    if len(readings) == 1:
+        return ((score, 0, first, end) for _, score, first, end in leading_phrases(readings[0]))
     totals: dict[int, float] = {}
     best: dict[int, tuple[float, int, int, int]] = {}
     for number, reading in enumerate(readings):
-        keys, spans, features = find_candidates(reading)
-        scores = _scores(features, reading.language.code)
-        order = (-scores).argsort(kind="stable")[:CANDIDATES_PER_ARTICLE]
-        for key, score, (first, end) in zip(
-            keys[order].tolist(), scores[order].tolist(), spans[order].tolist(), strict=True
-        ):
+        for key, score, first, end in leading_phrases(reading):
             totals[key] = totals.get(key, 0) + score
             if key not in best or score > best[key][0]:
                 best[key] = (score, number, first, end)
-    return [(totals[key], *best[key][1:]) for key in sorted(totals, key=totals.__getitem__, reverse=True)]
-
-
-def _scores(features: NDArray[np.float32], code: str) -> NDArray[np.float32]:
-    """The chance that a person would choose each candidate, from a network with one hidden layer."""
-    hidden, hidden_bias, output, bias = _model(code)
-    scores: NDArray[np.float32] = 1 / (1 + np.exp(-(np.maximum(features @ hidden + hidden_bias, 0) @ output + bias)))
-    return scores
-
-
-@cache
-def _model(code: str) -> tuple[NDArray[np.float32], ...]:
-    path = DATA / code / "phrases.npz"
-    if not path.exists():
-        return _model(DEFAULT_MODEL)
-    with np.load(path) as stored:
-        return tuple(stored[name] for name in ("hidden", "hidden_bias", "output", "bias"))
+    return ((totals[key], *best[key][1:]) for key in sorted(totals, key=totals.__getitem__, reverse=True))

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from worker.text.languages.language import Language
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reading:
     """Each array has an item for each token, punctuation included. Offsets are into `text`."""
 

@@ -31,7 +31,7 @@ MARK_OF_PART = dict.fromkeys((NOUN, NAME), Mark.NOUN.value) | dict.fromkeys((VER
 KIND_BY_LETTER = {"p": PERSON, "l": PLACE, "o": ORGANISATION, "n": 0}
 
 RESPELLED = str.maketrans("ё‐‑’ʼ", "е--''", "\u00ad\u0301\u0307\u200b\u200c\u200d\u200e\u200f\u2060\ufe0f\ufeff")
-PLAIN = re.compile("[a-zа-я]+")
+PLAIN = re.compile("[a-zа-я][a-zа-я-]*")
 FIGURE = re.compile(r"(\d[\d.,: ]*)(?:st|nd|rd|th)?")
 THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 DATED = re.compile(r"(?:\d\d?\.\d\d\.)?(?:19|20)\d\d|\d\d\.\d\d\.\d\d")
@@ -61,6 +61,8 @@ class Language:
     analysed_characters = 3000
     phrase_pattern = "[an]{0,2}n"
     """The parts of speech of a key phrase, in the symbols of `phrase_candidates`."""
+    usual_share = 0.6
+    """A phrase that holds this share of a word's occurrences is shown in its stead."""
     separator = " "
     """What stands between the words of a phrase."""
 
@@ -124,7 +126,7 @@ class Language:
             part = self._parts.get(lemma, part)
         traits |= self._traits.get(lemma, 0) | (RECALLS if word in self._recalling else 0)
         if part > UNKNOWN:
-            return lemma, lemma, marks & CAPITALISED, part, traits, grammar
+            return lemma, lemma, CAPITALISED if case >= CAPITAL else 0, part, traits, grammar
         listed, family = self._marks.get(lemma, 0), self._families.get(lemma)
         if listed & KINDS and case == LOWER and self.capitalises_adjectives:  # turkey, polish
             listed, family = 0, None
@@ -180,4 +182,5 @@ class Language:
 
 def normalised(written: str) -> str:
     """In lower case, with е for ё, plain hyphens, and no stress marks or invisible characters."""
-    return unicodedata.normalize("NFKC", written).lower().translate(RESPELLED)
+    word = written.lower()
+    return word if PLAIN.fullmatch(word) else unicodedata.normalize("NFKC", written).lower().translate(RESPELLED)

@@ -193,7 +193,8 @@ def _expected_grammar(reading: Reading, first: int, end: int) -> int:
     if before == VERB and rows.item(first - 1, MARKS) & SPEECH:
         return rows.item(first - 1, GRAMMAR)
     if before <= NAME:  # a title agrees with the name after it, unless that names its owner
-        return rows.item(first - 1, GRAMMAR) if rows.item(first - 1, TRAITS) & Trait.ANIMATE.value else GENITIVE
+        is_title = rows.item(first - 1, TRAITS) & Trait.ANIMATE.value
+        return rows.item(first - 1, GRAMMAR) if is_title and end - first > 1 else GENITIVE
     if end < len(rows) and rows.item(end, PART) == VERB and rows.item(end, GRAMMAR):
         return rows.item(end, GRAMMAR)
     return ACCUSATIVE if before == VERB else NOMINATIVE if opens else 0

@@ -64,7 +64,7 @@ class Morphology:
         self._similar = analyser.dictionary.words.similar_items
         self._probability = analyser.prob_estimator.p_t_given_w.get
         self._slot = cache(self._read_slot)
-        self._paradigm = cache(self._read_paradigm)
+        self._ending = cache(self._find_ending)
         self._tag = cache(_read_tag)
 
     def parses(self, word: str) -> list[Parse]:
@@ -91,20 +91,18 @@ class Morphology:
     def inflect(self, parse: Parse, grammar: int) -> str:
         """The form of the same word that has one of these grammar bits; the word itself if there is none."""
         spelled, slot = parse
-        if slot.grammar & grammar:
-            return spelled
+        return spelled if slot.grammar & grammar else spelled.removesuffix(slot.ending) + self._ending(slot, grammar)
+
+    def _find_ending(self, slot: Slot, grammar: int) -> str:
         lexical = _lexical_part(slot.tag)
+        size = len(self._dictionary.paradigms[slot.paradigm]) // 3
         endings = [
             other.ending
-            for other in self._paradigm(slot.paradigm)
+            for other in (self._slot((slot.paradigm, index)) for index in range(size))
             if other.grammar & grammar and other.prefix == slot.prefix and _lexical_part(other.tag) == lexical
         ]
         # One paradigm may hold several words: высшего is from высший, not from высочайший.
-        ending = max(endings, key=lambda other: other[:-2] == slot.ending[: len(other[:-2])], default=slot.ending)
-        return spelled.removesuffix(slot.ending) + ending
-
-    def _read_paradigm(self, paradigm: int) -> list[Slot]:
-        return [self._slot((paradigm, index)) for index in range(len(self._dictionary.paradigms[paradigm]) // 3)]
+        return max(endings, key=lambda other: slot.ending.startswith(other[:-2]), default=slot.ending)
 
     def _read_slot(self, place: tuple[int, int]) -> Slot:
         dictionary, (paradigm, index) = self._dictionary, place

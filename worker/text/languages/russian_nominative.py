@@ -1,8 +1,9 @@
 """Puts Russian names and noun phrases into the nominative."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import or_
 
 from worker.text.languages.language import ADJECTIVE, NOUN, PARTICIPLE, PERSON, PRONOUN, normalised
@@ -28,13 +29,14 @@ IsName = Callable[[str], bool]
 WORD = re.compile(r"([^\W_]+(?:[-‐‑.][^\W_]+)*)")
 RUSSIAN = re.compile("[а-яё]$")
 CONSONANT, POSSESSIVE, ADJECTIVAL = "[бвгджзклмнпрстфхцчшщ]", "(?:[оеё]в|[иы]н)", "[сц]к"
+BARE_A = re.compile(f"...(?<![оеё]в)(?<![иы]н)(?<={CONSONANT})а$")
 EITHER = MASCULINE | FEMININE
 OBLIQUE = GENITIVE | DATIVE | INSTRUMENTAL | LOCATIVE
 
 # How an unlisted name may have been declined: what precedes the ending, the ending, the nominative's, the grammar
 # bits, and how likely that is.
 DECLENSIONS = tuple(
-    (re.compile(f"..{stem}{ending}$"), len(ending), nominative, grammar, weight)
+    (ending, re.compile(f"..{stem}{ending}$"), nominative, grammar, weight)
     for stem, ending, nominative, grammar, weight in (
         (POSSESSIVE, "а", "", MASCULINE & (GENITIVE | ACCUSATIVE), 1.2),
         (POSSESSIVE, "у", "", MASCULINE & DATIVE, 1.5),
@@ -79,7 +81,8 @@ UNDECLINED = tuple(
         ("", EITHER),
     )
 )
-KNOWN_BONUS, LISTED_WEIGHT, NOMINATIVE_BONUS, HINT_BONUS = 0.7, 3.0, 0.2, 0.7
+KNOWN_BONUS, LISTED_WEIGHT, NOMINATIVE_BONUS, HINT_BONUS, SURE_HINT_BONUS = 0.7, 3.0, 0.2, 0.7, 2.0
+REMEMBERED_WORDS = 20_000
 SINGULAR_CELLS = tuple(1 << bit for bit in range(12))
 
 
@@ -89,15 +92,15 @@ def person_forms(written: str, hint: int, is_name: IsName) -> list[tuple[float, 
     `hint` holds the grammar bits that the neighbouring words favour.
     """
     pieces = WORD.split(written)
-    choices = [list(_name_choices(word, is_name)) for word in pieces[1::2]]
+    hint_bonus = SURE_HINT_BONUS if hint.bit_count() == 1 else HINT_BONUS
     forms = [(0.0, written), (0.0, written)]
-    for cell in SINGULAR_CELLS:
-        fitting = [max((choice for choice in word if choice[1] & cell), default=None) for word in choices]
-        chosen = [choice for choice in fitting if choice]
-        score = sum(weight for weight, _, _ in chosen)
-        score += NOMINATIVE_BONUS * bool(cell & NOMINATIVE) + HINT_BONUS * bool(cell & hint)
-        if len(chosen) == len(choices) and score > forms[bool(cell & FEMININE)][0]:
-            pieces[1::2] = [form for _, _, form in chosen]
+    for cell, chosen in zip(
+        SINGULAR_CELLS, zip(*(_best_by_cell(word, is_name) for word in pieces[1::2]), strict=True), strict=False
+    ):
+        weights, words = zip(*chosen, strict=True)
+        score = sum(weights) + NOMINATIVE_BONUS * bool(cell & NOMINATIVE) + hint_bonus * bool(cell & hint)
+        if score > forms[bool(cell & FEMININE)][0]:
+            pieces[1::2] = words
             forms[bool(cell & FEMININE)] = (score, "".join(pieces))
     return forms
 
@@ -127,6 +130,7 @@ def phrase_form(written: str, hint: int, is_name: IsName) -> str:
     return "".join(pieces)
 
 
+@lru_cache(REMEMBERED_WORDS)
 def _parses(word: str) -> list[Parse]:
     listed = morphology().parses(word)
     if listed or len(word) < 7:
@@ -150,16 +154,27 @@ def _head_form(word: str, parses: list[Parse], agreed: int, hint: int, is_name: 
         _, grammar, form = max(choices, key=lambda c: c[0] + bool(c[1] & hint) / 2, default=(0, agreed, word))
         return form, grammar & agreed
 
-    def merit(parse: Parse) -> tuple[bool, ...] | tuple[int, ...]:
+    def merit(parse: Parse) -> tuple[int, ...]:
         slot = parse[1]
         likelihood = morphology().likelihood(lower, slot)
         proper = bool(slot.kind) == (word != lower)
         return slot.part == NOUN, proper, bool(slot.grammar & hint), likelihood, not slot.grammar & PLURAL
 
-    best = max(fitting, key=merit)
+    best = max(fitting, key=merit) if len(fitting) > 1 else fitting[0]
     grammar = best[1].grammar & agreed
     wanted = PLURAL if grammar & PLURAL else next(c for c in (MASCULINE, FEMININE, NEUTER) if c & grammar)
     return _spelled_like(word, morphology().inflect(best, wanted & NOMINATIVE)), grammar
+
+
+@lru_cache(REMEMBERED_WORDS)
+def _best_by_cell(word: str, is_name: IsName) -> list[tuple[float, str]]:
+    """The weight and the nominative of one word of a person's name, in each of `SINGULAR_CELLS`."""
+    best, open_cells = dict.fromkeys(SINGULAR_CELLS, (-math.inf, word)), EITHER
+    for weight, grammar, form in sorted(_name_choices(word, is_name), reverse=True):
+        while cells := grammar & open_cells:
+            lowest = cells & -cells
+            best[lowest], open_cells = (weight, form), open_cells ^ lowest
+    return list(best.values())
 
 
 def _name_choices(word: str, is_name: IsName) -> Iterator[tuple[float, int, str]]:
@@ -168,7 +183,7 @@ def _name_choices(word: str, is_name: IsName) -> Iterator[tuple[float, int, str]
         yield 1.0, EITHER, word
         return
     lower = word.lower()
-    for parse in morphology().parses(lower):
+    for parse in _parses(lower):
         slot = parse[1]
         if slot.kind == PERSON and slot.grammar & EITHER:
             form = morphology().inflect(parse, NOMINATIVE & (MASCULINE if slot.grammar & MASCULINE else FEMININE))
@@ -179,16 +194,20 @@ def _name_choices(word: str, is_name: IsName) -> Iterator[tuple[float, int, str]
 
 def _declined_choices(word: str, is_name: IsName) -> Iterator[tuple[float, int, str]]:
     lower = normalised(word)
-    # A known name that looks declined is no evidence: the lexicon holds every case.
-    yield 1.0, next(grammar for ending, grammar in UNDECLINED if ending.search(lower)), word
-    for ending, length, nominative, grammar, weight in DECLENSIONS:
-        if ending.search(lower):
+    # That the word itself is known is no evidence, as the lexicon holds every case; that Маск is known settles Маска.
+    if not (BARE_A.search(lower) and is_name(lower[:-1])):
+        yield 1.0, next(grammar for ending, grammar in UNDECLINED if ending.search(lower)), word
+    for ending, shape, nominative, grammar, weight in DECLENSIONS:
+        if lower.endswith(ending) and shape.search(lower):
+            length = len(ending)
             known = is_name(lower[:-length] + nominative) and not (nominative == "а" and is_name(lower[:-length]))
             yield weight + KNOWN_BONUS * known, grammar, word[:-length] + nominative
 
 
 def _spelled_like(written: str, form: str) -> str:
     """A form of a word, with the capitals and the е or ё that the article gave it."""
+    if written.lower() == form:
+        return written
     if "-" in written and written.count("-") == form.count("-"):
         return "-".join(map(_spelled_like, written.split("-"), form.split("-")))
     kept = 0

@@ -1,0 +1,84 @@
+import pytest
+
+from storage.records.analysis import Mark
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "lemmas"),
+    [
+        ("ru", "Ёлки привезли в школы", "елка привезти школа"),
+        ("ru", "пре\u00adзи\u00adде\u0301нта", "президент"),
+        ("ru", "премьер\u2011министра", "премьер-министр"),
+        ("ru", "Новая ракета Маска", "новый ракета маск"),
+        ("ru", "Маска упала", "маска упасть"),
+        ("ru", "10 000 машин за 1,5 млн руб.", "10000 машина 1.5 миллион рубль"),
+        ("ru", "Су-57 и 29-летний пилот", "су-57 29 летний пилот"),
+        ("ru", "с Кварнбергом, о Кварнберге, кварнберга", "кварнберг кварнберг кварнберг"),
+        ("en", "The mayor's men didn't find 10,000 ballots", "mayor man find 10000 ballot"),
+        ("en", "They told us about the US and the U.S.", "tell us us"),
+        ("zh", "北京的地铁停运了", "北京 地铁 停运"),
+        ("zh", "会见蓬佩奥", "会见 蓬佩 佩奥"),
+        ("de", "Häuser Haus", "haus haus"),
+        ("ja", "東京地震", "東京 京地 地震"),
+        ("xx", "Kalu mopa", "kalu mopa"),
+    ],
+)
+def test_lemmas(analyser, language, text, lemmas):
+    assert analyser.lemmas(text, language) == lemmas.split()
+
+
+@pytest.mark.parametrize(
+    ("language", "related", "stranger"),
+    [
+        ("ru", "Россия, РФ, российских, россияне", "Украина"),
+        ("ru", "задержали, задержание, задерживают", "задание"),
+        ("ru", "Красноярск, красноярский, красноярцы", "Краснодар"),
+        ("ru", "США, американский, Соединённых Штатов", "штат"),
+        ("ru", "2, два, двое", "три"),
+        ("ru", "Зеленский, Зеленского", "зеленый"),
+        ("en", "US, American, United States", "state"),
+        ("en", "France, French", "Germany"),
+        ("en", "protest, protesters, protesting", "protect"),
+        ("zh", "北京，北京市", "南京"),
+    ],
+)
+def test_related_words_share_a_family(analyser, language, related, stranger):
+    [family] = {word.family for word in analyser.words(related, language)}
+    assert analyser.words(stranger, language)[0].family != family
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "mark", "marked"),
+    [
+        ("ru", "Вчера Иванов приехал в тульский суд из Москвы", Mark.PLACE, "тульский Москвы"),
+        ("ru", "Вчера Иванов приехал в МВД", Mark.PERSON, "Иванов"),
+        ("ru", "Вчера Иванов приехал в МВД", Mark.ORGANISATION, "МВД"),
+        ("ru", "Поезд ушел. Город ждет «Ласточку»", Mark.CAPITALISED, "Ласточку"),
+        ("ru", "В среду, 5 мая 2021 года, пришли 7 судов", Mark.DATE, "среду 5 мая 2021"),
+        ("ru", "«Мы купили «Завод», — сказал директор", Mark.QUOTED, "Мы купили Завод"),
+        ("ru", "«Мы купили завод», — сказал директор", Mark.SPEECH, "сказал"),
+        ("ru", "Мост открыт. Напомним, он рухнул.\nЕхать можно", Mark.BACKGROUND, "Напомним он рухнул"),
+        ("en", "Heavy Storm Closes Schools Across France", Mark.CAPITALISED, "France"),
+        ("en", "They may march on Nov. 5 with 7 flags", Mark.DATE, "Nov 5"),
+        ("en", "We ate turkey in Turkey", Mark.PLACE, "Turkey"),
+    ],
+)
+def test_marks(analyser, language, text, mark, marked):
+    assert [
+        text[word.start : word.end] for word in analyser.words(text, language) if word.marks & mark
+    ] == marked.split()
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("ru", "Дом на ул. Мира сдал А. С. Попов в 2019 г. | Жильцы рады! | «Правда?» — спросил он."),
+        ("ru", "Он сказал: «Хватит.» | Все ушли… | 5 человек остались"),
+        ("en", 'Mr. Lee left the U.S. Senate on Nov. 5. | "Why?" she asked. | Shares rose 1.5 percent.'),
+        ("zh", "他说：“好。”|大家都走了！|明天再来"),
+    ],
+)
+def test_sentences(analyser, language, text):
+    plain = text.replace("|", "")
+    expected = [sentence.strip() for sentence in text.split("|")]
+    assert [plain[start:end] for start, end in analyser.sentences(plain, language)] == expected
