@@ -56,7 +56,7 @@ def test_one_more_retelling_reads_nothing_but_a_new_toll_does():
     assert room.card([*REPORTS, retold], before).summary == before.summary
     assert len(room.requests) == 1
     toll = "При пожаре на складе бытовой химии в Самаре пострадали четыре человека"
-    card = room.card([*REPORTS, fire(2, id="toll", title=toll, text=f"{toll}.", published_at=NOON + 3000)], before)
+    card = room.card([*REPORTS, fire(2, id="toll", title=toll[4:], text=f"{toll}.", published_at=NOON + 3000)], before)
     assert f"{toll}." in [sentence.text for sentence in card.summary]
 
 

@@ -46,7 +46,7 @@ def test_fresh_news_overtakes_bigger_old_news_but_not_at_once():
     def heat_of(count, hours):
         return story_of(Newsroom("en"), [report(n, at=NOON + hours * 3600) for n in range(count)]).heat
 
-    assert heat_of(3, hours=1) < heat_of(10, hours=0) < heat_of(3, hours=12)
+    assert heat_of(3, hours=1) < heat_of(10, hours=0) < heat_of(3, hours=18)
 
 
 def test_a_date_in_the_future_gives_no_lead():

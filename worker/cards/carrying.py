@@ -7,6 +7,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from storage.records.cards import EventCard, Excerpt, Quote
+from worker.cards.likeness import overlap
 
 Words = TypeVar("Words", bound=Excerpt | Quote)
 NO_CARD = EventCard()
@@ -59,11 +60,13 @@ def blend(lists: Sequence[Sequence[Words]], limit: int) -> tuple[Words, ...]:
     first: dict[str, Words] = {}
     for list_rank, items in enumerate(lists):
         for item_rank, item in enumerate(items):
-            text = f" {item.text.casefold()} "
+            text = item.text.casefold()
             votes[text] += 1 / ((2 + list_rank) * (3 + item_rank))
             first.setdefault(text, item)
     kept: list[str] = []
     for text in sorted(votes, key=votes.__getitem__, reverse=True):
-        if len(kept) < limit and not any(text in other or other in text for other in kept):
+        if len(kept) == limit:
+            break
+        if not any(overlap(text, other) for other in kept):
             kept.append(text)
     return tuple(first[text] for text in kept)

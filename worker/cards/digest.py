@@ -30,14 +30,15 @@ def write_digest(
         return blend([old, fresh] if mostly_departed else [fresh, old], limit)
 
     actors, places = mentions.actors_and_places(passages, wording)
+    summary = _summary(passages, carried.summary, centre, tolls, reader)
     outlets = {member.source.outlet for member in members}
     return EventCard(
-        summary=_summary(passages, carried.summary, centre, tolls, reader),
-        quotes=blended(mentions.quotes(passages, wording), carried.quotes, mentions.MAX_QUOTES),
+        summary=summary,
+        quotes=blended(mentions.quotes(passages, actors, summary, wording), carried.quotes, mentions.MAX_QUOTES),
         key_phrases=blended(mentions.phrases(passages), carried.key_phrases, mentions.MAX_PHRASES),
         actors=blended(actors, carried.actors, mentions.MAX_ACTORS),
         places=blended(places, carried.places, mentions.MAX_PLACES),
-        cited_source=cited_source(read.items(), outlets, wording) or carried.cited_source,
+        cited_source=cited_source(read, outlets, wording) or carried.cited_source,
     )
 
 

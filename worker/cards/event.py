@@ -22,6 +22,7 @@ from worker.cards.titles import Title
 from worker.cards.tolls import Tolls, latest_tolls, tolls_in
 
 LISTED = 10
+LISTED_FOR_NEWS = 2
 LISTED_REPRINTS = 20
 READ = 4
 """How many of the best articles are read. The latest original is read too, for its figures."""
@@ -56,6 +57,7 @@ class EventDraft:
         self._standing = [member for member in members if member.stub.id == previous.headline_article_id]
         self._centre = Centre(members)
         self._centre.measure(members)
+        self._floor = OFF_CENTRE * max((member.closeness for member in self._centre.sample), default=0)
         self._ranked = rank(members, decay)
 
     def card(self, texts: Texts, rubric_of: Callable[[Sequence[Member]], str | None]) -> EventCard:
@@ -72,7 +74,7 @@ class EventDraft:
                 rewrite_at=count + min((count + 1) // 2, MOST_UNREAD) if read else 0,
             )
         first = first_article(self._members, words.cited_source, self._reader.wording)
-        self._put_among_best(first)
+        adding = self._settle_ranks(first)
         headline, headline_id = self._headline(tolls)
         positions = {member: position for position, member in enumerate(self._ranked)}
         return EventCard(
@@ -88,7 +90,7 @@ class EventDraft:
             rewrite_at=words.rewrite_at,
             first_article_id=first.stub.id,
             reprint_count=len(self._members) - len(self._originals),
-            articles=self._listing(first),
+            articles=self._listing(adding),
             article_ids=tuple([member.stub.id for member in positions]),
             closeness=tuple([member.closeness for member in positions]),
             originals=tuple([positions[member.original or member] for member in positions]),
@@ -109,7 +111,7 @@ class EventDraft:
         )
 
     def _worth_reading(self) -> list[Member]:
-        floor = OFF_CENTRE * max((member.closeness for member in self._centre.sample), default=0)
+        floor = self._floor
         best = (member for member in self._ranked if member.speaks_for_its_copies and member.closeness >= floor)
         latest = (member for member in reversed(self._originals) if member.profile and member.closeness >= floor)
         return [*islice(best, READ), *islice(latest, 1)]
@@ -126,14 +128,21 @@ class EventDraft:
         reporters = sorted({*self._originals[-TITLES:], *read}, key=attrgetter("at", "stub.id"))
         return latest_tolls((read.get(member) or self._title(member)).tolls for member in reporters)
 
-    def _put_among_best(self, first: Member) -> None:
-        """The first source is never a reprint, and is always listed."""
+    def _settle_ranks(self, first: Member) -> set[Member]:
+        """List the first source, never as a reprint, and the latest articles that add news. Return all that do."""
         if first.original:
             make_original(first, self._members)
             self._ranked = rank(self._members, self._decay)
-        if first not in self._ranked[:LISTED]:
-            self._ranked.remove(first)
-            self._ranked.insert(LISTED - 1, first)
+        if len(self._originals) == 1:
+            return {first}
+        compared = {member for member in (*self._ranked[:LISTED], *self._centre.sample) if not member.original}
+        adding = [member for member in adding_news(compared) if member.closeness >= self._floor]
+        wanted = list(dict.fromkeys([first, *adding[-LISTED_FOR_NEWS:]]))
+        if not set(wanted) <= set(self._ranked[:LISTED]):
+            best = islice((member for member in self._ranked if member not in wanted), LISTED - len(wanted))
+            listed = {*wanted, *best}
+            self._ranked.sort(key=lambda member: member not in listed)
+        return {first, *adding}
 
     def _title(self, member: Member) -> Title:
         if member.stub.title:
@@ -161,9 +170,8 @@ class EventDraft:
         best = choose_headline(candidates, self._previous.headline_article_id, tolls)
         return best.title.text, best.member.stub.id
 
-    def _listing(self, first: Member) -> tuple[RankedArticle, ...]:
+    def _listing(self, adding: set[Member]) -> tuple[RankedArticle, ...]:
         listed = [member for member in self._ranked[:LISTED] if not member.original]
-        adding = {first, *adding_news(listed, self._centre)} if len(listed) > 1 else {first}
         added_before = {article.id for article in self._carried.articles if article.adds_news}
         reprints: dict[Member, list[str]] = defaultdict(list)
         for member in self._members:

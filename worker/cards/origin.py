@@ -1,19 +1,20 @@
 """Who had the news first: by the clock, and by whom the others credit."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from storage.records.articles import Stub
 from storage.records.cards import Excerpt
 from worker.cards.members import Member
 from worker.cards.passages import Passage
-from worker.cards.wording import Wording
+from worker.cards.wording import Outlet, Wording
 
 DAY = 86400
 CLOCK_ERROR = 7 * DAY
 """An article dated this long before the middle of its event has a wrong date."""
 CITED_DELAY = 3 * 3600
 """An agency's site lags its wire, so its article may be dated this much after those that cite it."""
+HOST_ENDINGS = ("com", "org", "net", "co.uk", "ru", "ua", "com.ua", "by", "kz", "cn")
 
 
 def appearance_times(stubs: Sequence[Stub], as_of: float, wording: Wording) -> list[float]:
@@ -26,29 +27,42 @@ def appearance_times(stubs: Sequence[Stub], as_of: float, wording: Wording) -> l
     ]
 
 
-def cited_source(read: Iterable[tuple[Member, Passage]], outlets: set[str], wording: Wording) -> Excerpt | None:
-    """The outlet that most of the read articles credit, as one of them writes it. `outlets` are the event's own."""
-    votes: Counter[str] = Counter()
-    credits: dict[str, Excerpt] = {}
-    for member, passage in read:
+def cited_source(read: Mapping[Member, Passage], outlets: Collection[str], wording: Wording) -> Excerpt | None:
+    """The outlet that most of the read articles credit, if a third of them do. `outlets` are the event's own."""
+    credits: dict[str, list[Excerpt]] = defaultdict(list)
+    for member, passage in read.items():
         for name in _cited_names(passage.start, wording):
-            outlet = _outlet_named(name, outlets, wording)
-            if outlet and outlet != member.source.outlet:
-                votes[outlet] += 1
-                credits.setdefault(outlet, Excerpt(name, member.stub.id))
+            outlet = outlet_named(name, outlets, wording)
+            if outlet and not _publishes(member, outlet, wording):
+                credits[outlet.host].append(Excerpt(outlet.name, member.stub.id))
                 break
-    return credits[votes.most_common(1)[0][0]] if votes else None
+    most = max(credits.values(), key=len, default=None)
+    return most[0] if most and 3 * len(most) >= len(read) else None
 
 
 def first_article(members: Sequence[Member], cited: Excerpt | None, wording: Wording) -> Member:
     """The cited outlet's first article if it came early enough, else the earliest. `members` are in order of time."""
     earliest = members[0]
-    if cited and (outlet := _outlet_named(cited.text, {member.source.outlet for member in members}, wording)):
-        names = (outlet, cited.text.casefold())
+    if cited and (outlet := outlet_named(cited.text, {member.source.outlet for member in members}, wording)):
         for member in members:
-            if member.source.outlet in names or wording.outlets.get(member.source.outlet) == outlet:
+            if _publishes(member, outlet, wording):
                 return member if min(member.at, member.stub.published_at) <= earliest.at + CITED_DELAY else earliest
     return earliest
+
+
+def outlet_named(name: str, outlets: Collection[str], wording: Wording) -> Outlet | None:
+    """A well-known outlet, or one of `outlets` whose host spells the name."""
+    plain = name.casefold()
+    if known := wording.outlets.get(plain):
+        return known
+    spelled = plain.replace(" ", "")
+    hosts = (plain, *(f"{spelled}.{ending}" for ending in HOST_ENDINGS))
+    return next((Outlet(name, host) for host in hosts if host in outlets), None)
+
+
+def _publishes(member: Member, outlet: Outlet, wording: Wording) -> bool:
+    """A feed may give a source as a host or as a name."""
+    return member.source.outlet == outlet.host or wording.outlets.get(member.source.outlet) == outlet
 
 
 def _cited_names(text: str, wording: Wording) -> Iterator[str]:
@@ -56,11 +70,3 @@ def _cited_names(text: str, wording: Wording) -> Iterator[str]:
         words = found[found.lastindex or 0].split(" ")
         # The pattern may run on into the capitalised words that follow the name.
         yield from (" ".join(words[:count]) for count in range(len(words), 0, -1))
-
-
-def _outlet_named(name: str, outlets: set[str], wording: Wording) -> str | None:
-    """A known outlet, or one of `outlets` whose host spells the name."""
-    plain = name.casefold()
-    spelled = plain.replace(" ", "")
-    named = [outlet for outlet in outlets if outlet == plain or outlet.partition(".")[0] == spelled]
-    return wording.outlets.get(plain) or min(named, default=None)

@@ -11,7 +11,7 @@ SENTENCE_END = re.compile(r"[.!?。！？][\"»”’)）]*$")
 LAST_SENTENCE_END = re.compile(r".*(?:[.!?][\"»”]?(?= [^a-zа-яё])|[。！？]”?)")
 CLAUSE_END = re.compile(r".*(?=[,;:，；] ?)|.*(?= )")
 SITE_SUFFIX = re.compile(r" (?:\| .{2,40}|[-–—] ([^-–—|]{2,40}))$")
-DECORATION = re.compile(r"[^\w\"«“‘'(\[（【《$€£#@]*")
+DECORATION = re.compile(r"[^\w\"«“‘'(\[（【《$€£#@—–-]*")
 """Bullets and emoji that open a line."""
 
 

@@ -2,15 +2,16 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise, repeat
+from operator import attrgetter
 
 from worker.cards.members import Member
 
 SAMPLE_SIZE = 24
 """The centre of this many originals hardly differs from that of thousands."""
 FRESHNESS_SHARE = 0.15
-NEW_WORD_SHARE = 0.4
+NEW_WORD_SHARE = 0.35
 
 
 class Centre:
@@ -58,14 +59,14 @@ def rank(members: Sequence[Member], decay: float) -> list[Member]:
     return best + further + reprints
 
 
-def adding_news(listed: Collection[Member], centre: Centre) -> set[Member]:
-    """Those of `listed` that open with much that earlier articles did not say anywhere."""
+def adding_news(members: Iterable[Member]) -> list[Member]:
+    """Those that open with much that the earlier ones among them did not say anywhere, in order of time."""
     said: set[int] = set()
-    adding = set()
-    for member in sorted({*listed, *centre.sample}, key=lambda member: (member.at, member.stub.id)):
+    adding = []
+    for member in sorted(members, key=attrgetter("at", "stub.id")):
         if member.profile:
             gist = member.profile.gist
-            if member in listed and len(set(gist) - said) >= NEW_WORD_SHARE * len(gist):
-                adding.add(member)
+            if len(gist) - len(said.intersection(gist)) >= NEW_WORD_SHARE * len(gist):
+                adding.append(member)
             said.update(member.profile.families.tolist())
     return adding

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise, repeat
 
 from storage.records.cards import Excerpt
@@ -12,9 +13,11 @@ from worker.cards.tolls import Tolls, outdated, tolls_in
 from worker.cards.wording import Wording
 
 MIN_SENTENCES, MAX_SENTENCES = 2, 4
-MIN_LENGTH, MAX_LENGTH = 35, 420
+MIN_LENGTH, MAX_LENGTH = 40, 380
 MAX_REPEATED = 0.52
 """A sentence repeats the summary when this share of its words, or of an earlier sentence's, is the same."""
+MAX_REPEATED_BY_LEAD = 0.35
+"""Another article's first sentence tells the same news, however it is worded."""
 OWN_SHARE = 0.8
 """Taken off each count, since a sentence's own article is no evidence for it."""
 PAIR_WEIGHT = 4
@@ -24,6 +27,8 @@ MIN_GAIN = 0.3
 """Past the second sentence, one must add this share of what the first did."""
 OPENING_QUOTES = tuple("«\"“‘'—–-([（")
 NAMED_SPEAKER = re.compile(r"""(?:[»"”],? ?[-–—]|,["”]) [^«»"“”]*[A-ZА-ЯЁ]\w+[^«»"“”]*$""")
+QUOTATION = re.compile(r'[«"“][^«»"“”]*[»"”]')
+NAME_IN_QUOTES = re.compile(r'[«"“][^«»"“”,.!?，。]{2,25}[»"”](?![,，]| ?[-–—])')
 BRACKETS = ("«»", "“”", "()", "（）")
 
 
@@ -32,7 +37,9 @@ def summarise(sentences: Sequence[Sentence], centre: Centre, tolls: Tolls, wordi
     current = [s for s in sentences if not (tolls and outdated(tolls_in(s.text, wording), tolls))]
     chosen: list[Sentence] = []
     if len({sentence.article_id for sentence in current}) > 1:
-        chosen = _cover([sentence for sentence in current if _stands_alone(sentence, wording)], centre, tolls, wording)
+        chosen = _cover(
+            [sentence for sentence in current if _stands_alone(sentence.text, wording)], centre, tolls, wording
+        )
     for sentence in _fillers(current, chosen, wording):
         if len(chosen) >= MIN_SENTENCES:
             break
@@ -74,7 +81,9 @@ def _cover(candidates: list[Sentence], centre: Centre, tolls: Tolls, wording: Wo
 
 def _fillers(sentences: Sequence[Sentence], chosen: list[Sentence], wording: Wording) -> Iterator[Sentence]:
     """What a short summary is made up with: sentences that stand alone, then those that follow one in `chosen`."""
-    yield from (sentence for sentence in sentences if _stands_alone(sentence, wording))
+    for sentence in sentences:
+        if (_stands_alone if sentence.position else _well_formed)(sentence.text, wording):
+            yield sentence
     for sentence in sentences:
         follows = any(
             (kept.article_id, kept.position + 1) == (sentence.article_id, sentence.position) for kept in chosen
@@ -83,25 +92,28 @@ def _fillers(sentences: Sequence[Sentence], chosen: list[Sentence], wording: Wor
             yield sentence
 
 
-def _stands_alone(sentence: Sentence, wording: Wording) -> bool:
-    text = sentence.text
+def _well_formed(text: str, wording: Wording) -> bool:
     return (
         MIN_LENGTH <= len(text) * wording.letter_width <= MAX_LENGTH
         and not text[0].islower()
         and not text.endswith(("?", "？", "...", "…"))
         and SENTENCE_END.search(text, len(text) - 4) is not None
         and _closed(text)
-        and (sentence.position == 0 or not _leans(text, wording))
     )
 
 
-def _leans(text: str, wording: Wording) -> bool:
-    """Whether it needs the sentence before it. A quotation does not if it ends by naming its speaker."""
-    if text.startswith(OPENING_QUOTES):
+@lru_cache(20_000)
+def _stands_alone(text: str, wording: Wording) -> bool:
+    """Whether it needs no sentence before it. A quotation does unless it ends by naming its speaker."""
+    if not _well_formed(text, wording):
+        return False
+    if text.startswith(OPENING_QUOTES) and not NAME_IN_QUOTES.match(text):
         if not NAMED_SPEAKER.search(text):
-            return True
+            return False
         text = text.lstrip("".join(OPENING_QUOTES) + " ")
-    return wording.dependent.match(text[:60].lower()) is not None
+    elif wording.first_person.search(QUOTATION.sub("", text).lower()):
+        return False
+    return wording.dependent.match(text[:60].lower()) is None
 
 
 def _closed(text: str) -> bool:
@@ -111,7 +123,8 @@ def _closed(text: str) -> bool:
 
 def _repeats(sentence: Sentence, chosen: Sequence[Sentence]) -> bool:
     own = set(sentence.words)
+    limit = MAX_REPEATED if sentence.position else MAX_REPEATED_BY_LEAD
     shared = [own.intersection(kept.words) for kept in chosen]
-    return len(set().union(*shared)) >= MAX_REPEATED * len(own) or any(
-        len(common) >= MAX_REPEATED * len(set(kept.words)) for common, kept in zip(shared, chosen, strict=True)
+    return len(set().union(*shared)) >= limit * len(own) or any(
+        len(common) >= limit * len(set(kept.words)) for common, kept in zip(shared, chosen, strict=True)
     )

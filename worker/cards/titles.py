@@ -9,7 +9,7 @@ from worker.cards.wording import Wording
 SHORTEST, LONGEST = 35, 100
 TEASING = re.compile(r"[?？!！…]|\.\.\.")
 SHOUTING = re.compile(r"[A-ZА-ЯЁ]{3}(?:[A-ZА-ЯЁ]{4}| [A-ZА-ЯЁ]{2,} [A-ZА-ЯЁ]{2})")
-TWO_PARTS = re.compile(r"[:：|]|\.(?<=[\w»\"]{3}\.) ")
+TWO_PARTS = re.compile(r"[:：|]|[–—-](?<= .) [^ ]+$|\.(?<=[\w»\"]{3}\.) ")
 OPENING_QUOTES = tuple("«\"“‘'")
 
 

@@ -17,7 +17,7 @@ class CardSettings(Section):
     """Weights in ranks and importance, as `{"tass.ru": 2}`. A host covers its subdomains. Other sources weigh 1."""
     blocked_sources: Names = ()
     """Sources that stay in `article_ids` but are never shown, quoted or counted. A host covers its subdomains."""
-    decay: Duration = 6 * 3600
+    decay: Duration = 10 * 3600
     """The news time in which a report's weight on the front page falls by a factor of e."""
     front_size: int = Field(10, ge=1, le=30)
     """How many stories a front page holds, overall and in each rubric."""

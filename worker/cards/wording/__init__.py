@@ -2,9 +2,9 @@
 
 from importlib import import_module
 
-from worker.cards.wording.base import Wording
+from worker.cards.wording.base import Outlet, Wording
 
-__all__ = ["Wording", "wording_of"]
+__all__ = ["Outlet", "Wording", "wording_of"]
 
 
 def wording_of(language: str) -> Wording:

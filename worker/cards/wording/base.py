@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 NEVER = re.compile(r"\A(?!)")
 CAPITALS_DATELINE = (
@@ -17,7 +18,24 @@ def any_of(words: str) -> str:
     return "(?:" + "|".join(re.split(r",\s+", words.strip())) + ")"
 
 
-@dataclass(frozen=True, slots=True)
+class Outlet(NamedTuple):
+    """An outlet's usual name and its site."""
+
+    name: str
+    host: str
+
+
+def outlet_table(entries: str) -> dict[str, Outlet]:
+    """From `host Name/Other form; host Name`."""
+    table = {}
+    for entry in entries.split(";"):
+        host, forms = entry.split(maxsplit=1)
+        names = forms.strip().split("/")
+        table.update(dict.fromkeys(map(str.casefold, names), Outlet(names[0], host)))
+    return table
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Wording:
     """Patterns marked "lower" are tried on lower-case text, which is faster than ignoring case."""
 
@@ -33,10 +51,14 @@ class Wording:
     """A label after a title, such as "(VIDEO)"."""
     clickbait: re.Pattern[str] = NEVER
     """Lower."""
+    press: frozenset[str] = frozenset()
+    """Lower. Words for the press at large, which look like names."""
     citation: re.Pattern[str] = NEVER
     """Credit to another outlet, whose name is the last group that matched."""
-    outlets: Mapping[str, str] = field(default_factory=dict)
-    """The hosts of often cited outlets, by lower-case name."""
+    outlets: Mapping[str, Outlet] = field(default_factory=dict)
+    """Often cited outlets, by each lower-case form of their names."""
+    first_person: re.Pattern[str] = NEVER
+    """Lower. Outside quotation marks, it gives away a piece of someone's speech."""
     harm: re.Pattern[str] = NEVER
     """Lower. A quick test of whether `tolls` are worth trying."""
     tolls: tuple[re.Pattern[str], ...] = ()

@@ -2,7 +2,7 @@
 
 import re
 
-from worker.cards.wording.base import CAPITALS_DATELINE, Wording, any_of
+from worker.cards.wording.base import CAPITALS_DATELINE, Wording, any_of, outlet_table
 
 DAY = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d{1,2}(?:,\ \d{4})?"
 PLACE = r"[A-Z][A-Za-z.]+(?:[ /][A-Z][A-Za-z.]+){0,2}"
@@ -34,6 +34,14 @@ CLICKBAIT = any_of(r"""
     opinion\b, ^(?:why|how|what|who|this|these)\b, ^\d+ (?:things|reasons|ways|takeaways), takeaways
 """)
 MEDIA = r"(?:videos?|photos?|pics|pictures|watch|updated?|exclusive|breaking|podcast|in pictures|just in)"
+OUTLETS = """
+    reuters.com Reuters; apnews.com Associated Press/AP; afp.com AFP; bloomberg.com Bloomberg; bbc.co.uk BBC;
+    cnn.com CNN; cnbc.com CNBC; espn.com ESPN; nytimes.com New York Times; washingtonpost.com Washington Post;
+    wsj.com Wall Street Journal; ft.com Financial Times; theguardian.com Guardian; politico.com Politico;
+    axios.com Axios; foxnews.com Fox News; nbcnews.com NBC News; cbsnews.com CBS News; tmz.com TMZ; tass.com TASS;
+    variety.com Variety; deadline.com Deadline; hollywoodreporter.com Hollywood Reporter; xinhuanet.com Xinhua;
+    ptinews.com PTI; skysports.com Sky Sports; businessinsider.com Business Insider; dailymail.co.uk Daily Mail
+"""
 NUMBERS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10}
 FIGURE = rf"\b(\d{{1,5}}|{'|'.join(NUMBERS)})\b(?![-:.,]\w| years?)"
 OUTLET = r"(?:[Tt]he )?([A-Z][\w-]*(?:\.com)?(?: [A-Z]\w+){0,2})"
@@ -50,26 +58,21 @@ WORDING = Wording(
     dateline=re.compile("|".join(DATELINES)),
     furniture=re.compile(FURNITURE),
     dependent=re.compile(rf"{DEPENDENT}(?![\w-])|[^,]{{0,30}} also "),
-    title_prefix=re.compile(rf"(?i:{MEDIA})(?: \d-|\s?[:|]\s*)"),
+    title_prefix=re.compile(rf"(?i:{MEDIA})(?: \d-|\s?[:|]\s*)|\[[^]]{2,40}\]\s*"),
     title_suffix=re.compile(rf"[(\[–—-](?:(?<=[(\[])\+?|(?<= .) )(?i:{MEDIA}(?:[,+/ &]+{MEDIA})*)[)\]]?$"),
     clickbait=re.compile(CLICKBAIT),
     citation=re.compile(
         rf"(?:ccording to|reported by|told|interview with|obtained by) {OUTLET}"
         rf"|\b{OUTLET} (?:news agency |first |has )?report(?:ed|s)\b|\((Reuters|AP|AFP|Bloomberg|Xinhua|CNN|PTI)\)"
     ),
-    outlets={
-        "reuters": "reuters.com", "ap": "apnews.com", "associated press": "apnews.com", "afp": "afp.com",
-        "bloomberg": "bloomberg.com", "bbc": "bbc.co.uk", "cnn": "cnn.com", "cnbc": "cnbc.com", "espn": "espn.com",
-        "new york times": "nytimes.com", "washington post": "washingtonpost.com", "wall street journal": "wsj.com",
-        "financial times": "ft.com", "guardian": "theguardian.com", "politico": "politico.com", "axios": "axios.com",
-        "fox news": "foxnews.com", "nbc news": "nbcnews.com", "cbs news": "cbsnews.com", "tmz": "tmz.com",
-        "variety": "variety.com", "deadline": "deadline.com", "hollywood reporter": "hollywoodreporter.com",
-        "xinhua": "xinhuanet.com", "pti": "ptinews.com", "tass": "tass.com", "sky sports": "skysports.com",
-    },
-    harm=re.compile("kill|toll|dead|die|injur|wound|hurt"),
+    outlets=outlet_table(OUTLETS),
+    first_person=re.compile(r"\b(?:i|we|my|our|you|your)\b"),
+    harm=re.compile("kill|toll|dead|die|injur|wound|hurt|arrest|detain|evacuat"),
     tolls=(
         _toll(r"(?:kill(?:s|ed|ing)|toll[^.]{0,70}? (?:to|at|reache[sd]|hits))", r"(?:killed|dead|died|die)\b"),
         _toll(r"(?:injur|wound)(?:e?s|ed|ing)", r"(?:injured|wounded|hurt)"),
+        _toll(r"(?:arrest|detain)(?:s|ed|ing)?", r"(?:arrested|detained)"),
+        _toll(r"evacuat(?:es?|ed|ing)", "evacuated"),
     ),
     numbers=NUMBERS,
     midnights=frozenset({0, 4, 5, 7, 8, 18.5, 23}),

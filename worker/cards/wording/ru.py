@@ -2,7 +2,7 @@
 
 import re
 
-from worker.cards.wording.base import CAPITALS_DATELINE, Wording, any_of
+from worker.cards.wording.base import CAPITALS_DATELINE, Wording, any_of, outlet_table
 
 DAY = r"\d{1,2} (?:янв|фев|мар|апр|ма[яй]|июн|июл|авг|сен|окт|ноя|дек)[а-я]*"
 PLACE = r"[А-ЯЁ][\w/()-]*(?: [А-ЯЁ(][\w/()-]*){0,2}"
@@ -31,13 +31,27 @@ DEPENDENT = any_of(r"""
     (?:об|в|на|для|после|до|к|с|от|у|из|о|по|за|при) (?:это\w*|эт[уи]\w?|н[её]м|ней|них|него|не[её]|нему|ним),
     (?:по|в|на|с|у|из|за|для|после|согласно) (?:его|е[её]|их), (?:стоит|следует) (?:отметить|напомнить), еще один
 """)
+POINTING_BACK = r"(?:также|тоже|же|это(?:го|му?|й|т)|эти[хм])"
 CLICKBAIT = any_of(r"""
     шок, сенсаци, срочно, не поверите, вы должны, вот (?:что|как|почему), что известно, все подробности, подробности$,
     стал[оаи]? известн, появил[иоа]сь (?:видео|фото|подробности|кадры|детали), назван[аыо]?\b, раскрыт[аыо]?\b, жутк,
     ужас, невероятн, ошарашил, ошеломил, взорвал[аио]? (?:сеть|интернет), поразил, эксклюзив, онлайн-трансляци, молния,
-    вся правда, \bв сети\b, опубликован[оы] (?:видео|фото|кадры), ^(?:как|почему|зачем|что|кто)\b
+    вся правда, \bв сети\b, опубликован[оы] (?:видео|фото|кадры), ^(?:как|почему|зачем|что|кто)\b,
+    прокомментировал, отреагировал, высказал(?:ся|ась|ись), сделал[аи]? (?:важное )?заявление
 """)
 MEDIA = r"(?:фото|видео|аудио|инфографика|обновлено|обновляется|дополнено|фоторепортаж|фотофакт|видеофакт|эксклюзив)"
+MEDIA_LIST = rf"(?i:{MEDIA}(?:[,+/ и]+{MEDIA})*)"
+OUTLETS = """
+    tass.ru ТАСС; ria.ru РИА Новости/РИА; interfax.ru Интерфакс/Интерфаксу/Интерфакса; rbc.ru РБК; rt.com RT;
+    kommersant.ru Коммерсантъ/Коммерсант/Коммерсанта/Коммерсанту; vedomosti.ru Ведомости/Ведомостей/Ведомостям;
+    iz.ru Известия/Известий/Известиям; 1prime.ru Прайм; fontanka.ru Фонтанка/Фонтанки/Фонтанке; meduza.io Медуза;
+    novayagazeta.ru Новая газета; rg.ru Российская газета; kp.ru Комсомольская правда/КП; mk.ru МК; ren.tv РЕН ТВ;
+    ntv.ru НТВ; riafan.ru ФАН; unian.net УНИАН; ukrinform.ru Укринформ; interfax.com.ua Интерфакс-Украина;
+    unn.com.ua УНН; rbc.ua РБК-Украина; pravda.com.ua Украинская правда; tsn.ua ТСН; belta.by БелТА;
+    eurointegration.com.ua Европейская правда; svoboda.org Радио Свобода; inform.kz Казинформ; matchtv.ru Матч ТВ;
+    sport-express.ru Спорт-Экспресс; reuters.com Reuters/Рейтер; bloomberg.com Bloomberg; bbc.com Би-би-си/BBC;
+    cnn.com CNN; dailymail.co.uk Daily Mail; theguardian.com The Guardian; fedpress.ru ФедералПресс
+"""
 NUMBERS = {
     word: value
     for value, words in enumerate(
@@ -62,33 +76,25 @@ def _toll(verb: str, noun: str) -> re.Pattern[str]:
 WORDING = Wording(
     dateline=re.compile("|".join(DATELINES)),
     furniture=re.compile(FURNITURE),
-    dependent=re.compile(rf"{DEPENDENT}(?![\w-])|[^,]{{0,40}} (?:также|тоже|же) "),
+    dependent=re.compile(rf"{DEPENDENT}(?![\w-])|[^,]{{0,40}} {POINTING_BACK} (?!год|недел)"),
     title_prefix=re.compile(rf"(?i:{MEDIA}|срочно|молния)\s?[:|!.]\s*"),
-    title_suffix=re.compile(rf"[(\[.:,–—-](?:(?<=[(\[])\+?|(?<=[.:,]) |(?<= .) )(?i:{MEDIA}(?:[,+/ и]+{MEDIA})*)[)\]]?\.?$"),
+    title_suffix=re.compile(rf"[(\[.:,–—-](?:(?<=[(\[])\+?|(?<=[.:,]) |(?<= .) ){MEDIA_LIST}[)\]]?\.?$"),
     clickbait=re.compile(CLICKBAIT),
+    press=frozenset({"сми", "telegram-канал", "ютуб-канал"}),
     citation=re.compile(
         r"(?:ообща[ею]т|ообщил[аои]?|ереда[её]т|ишет|сылкой на|о данным|о информации|нтервью|аявила?|ассказала?) "
         r"(?:(?:агентств|издани|газет|портал|телеканал)[а-я]* )?[«\"“]?"
         r"([A-ZА-ЯЁ][\w-]*(?:\.[A-Za-z]+)?(?: [A-ZА-ЯЁ]\w+| газета| правда| новости){0,2})"
     ),
-    outlets={
-        "тасс": "tass.ru", "риа новости": "ria.ru", "риа": "ria.ru", "интерфакс": "interfax.ru",
-        "интерфаксу": "interfax.ru", "интерфакса": "interfax.ru", "рбк": "rbc.ru", "коммерсант": "kommersant.ru",
-        "коммерсантъ": "kommersant.ru", "коммерсанта": "kommersant.ru", "ведомости": "vedomosti.ru",
-        "известия": "iz.ru", "известий": "iz.ru", "rt": "rt.com", "прайм": "1prime.ru", "фонтанка": "fontanka.ru",
-        "медуза": "meduza.io", "новая газета": "novayagazeta.ru", "российская газета": "rg.ru", "кп": "kp.ru",
-        "комсомольская правда": "kp.ru", "мк": "mk.ru", "рен тв": "ren.tv", "нтв": "ntv.ru", "фан": "riafan.ru",
-        "униан": "unian.net", "укринформ": "ukrinform.ru", "интерфакс-украина": "interfax.com.ua", "унн": "unn.com.ua",
-        "рбк-украина": "rbc.ua", "украинская правда": "pravda.com.ua", "тсн": "tsn.ua", "белта": "belta.by",
-        "европейская правда": "eurointegration.com.ua", "радио свобода": "svoboda.org", "казинформ": "inform.kz",
-        "чемпионат": "championat.com", "спорт-экспресс": "sport-express.ru", "матч тв": "matchtv.ru",
-        "рейтер": "reuters.com", "reuters": "reuters.com", "bloomberg": "bloomberg.com", "би-би-си": "bbc.com",
-        "bbc": "bbc.com", "cnn": "cnn.com", "daily mail": "dailymail.co.uk", "the guardian": "theguardian.com",
-    },
-    harm=re.compile("погиб|скончал|жертв|пострада|ранен|травм"),
+    outlets=outlet_table(OUTLETS),
+    first_person=re.compile(r"\b(?:я|мы|нам|нас|мне|меня|наш\w{0,3}|вы|вам|вас)\b"),
+    harm=re.compile("погиб|скончал|жертв|пострада|ранен|травм|задержа|арестова|эвакуирова|заболе|зарази|отрави"),
     tolls=(
         _toll(r"(?:погиб\w*|скончал\w+|жертвами стали)", r"(?:погибших|жертв)"),
         _toll(r"(?:пострада\w+|ранен\w*|получили (?:ранения|травмы))", r"(?:пострадавших|раненых)"),
+        _toll(r"(?:задержан[ыо]?|задержали|арестован[ыо]|арестовали)", "задержанных"),
+        _toll(r"эвакуирова(?:н[ыо]|ли)", "эвакуированных"),
+        _toll(r"(?:заболел[ио]|заразил[ио]сь|отравил[ио]сь)", r"(?:заболевших|заразившихся|отравившихся)"),
     ),
     numbers=NUMBERS,
     midnights=frozenset({0, 21, 22}),

@@ -2,7 +2,7 @@
 
 import re
 
-from worker.cards.wording.base import Wording, any_of
+from worker.cards.wording.base import Wording, any_of, outlet_table
 
 BYLINE = r"[（(][^（()）]{0,12}(?:记者|编辑|文/|通讯员|作者)[^（()）]{0,30}[）)]"
 DATELINES = (
@@ -17,7 +17,7 @@ DATELINES = (
 FURNITURE = any_of(r"""
     ©, https?://, www\., 原标题, 责任编辑, 责编, 编辑[：:], 来源[：:], 作者[：:], ^声明：, 免责声明, 版权所有, 转载,
     未经授权, 仅代表作者, 本文, 本网, 扫描?二维码, 扫码关注, 点击(?![量率]), 欢迎关注, 请关注, 订阅, 下载客户端,
-    资料图, 图片来源, 图为, 供图, 截图, 记者[^，。]{2,5}摄, 【详细】, 延伸阅读, 相关阅读, icp, 证券代码, 小编
+    资料图, 图片来源, 图为, 供图, 截图, 摄[）)。]?$, 【详细】, 延伸阅读, 相关阅读, icp, 证券代码, 小编
 """)
 DEPENDENT = any_of(r"""
     他, 她, 它, 其, 这, 那, 该, 此, 但, 而, 不过, 然而, 可是, 因此, 所以, 于是, 同时, 与此同时, 另, 对此, 为此,
@@ -28,26 +28,27 @@ CLICKBAIT = any_of(r"""
     震惊, 惊呆, 竟, 居然, 万万没想到, 重磅, 突发, 刚刚, 速看, 必看, 炸锅, 沸腾, 真相, 内幕, 揭秘, 来了, 原因是,
     背后, 匪夷所思, 网友, 怎么回事, 始末, 最新消息, 慌了, 傻眼
 """)
+OUTLETS = """
+    xinhuanet.com 新华社/新华网; chinanews.com 中新网/中新社/中国新闻网; people.com.cn 人民日报/人民网;
+    cctv.com 央视/央视新闻; huanqiu.com 环球时报/环球网; thepaper.cn 澎湃新闻; bjnews.com.cn 新京报;
+    caixin.com 财新网; chinadaily.com.cn 中国日报; scmp.com 南华早报; reuters.com 路透社; apnews.com 美联社;
+    afp.com 法新社; bloomberg.com 彭博社; kyodonews.net 共同社; yna.co.kr 韩联社; tass.ru 塔斯社;
+    wsj.com 华尔街日报; nytimes.com 纽约时报; ft.com 金融时报; cnn.com CNN/美国有线电视新闻网
+"""
 NUMBERS = {word: value for value, word in enumerate("一二三四五六七八九十", 1)} | {"两": 2}
 FIGURE = rf"(?<![\d十百])(\d{{1,5}}|[{''.join(NUMBERS)}])"
 
 WORDING = Wording(
     dateline=re.compile(f"(?:{'|'.join(DATELINES)})+"),
     furniture=re.compile(FURNITURE),
-    dependent=re.compile(DEPENDENT),
+    dependent=re.compile(f"{DEPENDENT}|.*(?:上述|这一)"),
     title_prefix=re.compile(r"【[^】]{1,8}】|(?:快讯|突发|重磅|震惊|刚刚|视频|独家) ?[！!：:，|丨]\s*|.{2,6}[|丨]\s*"),
-    title_suffix=re.compile(r"[（(](?:组?图|视频|全文|图文)[）)]|(?<=.{8})(?:\s[-—－]\s|[_|])"),
+    title_suffix=re.compile(r"[（(](?:[组多]?图|视频|全文|图文)[）)]|(?<=.{8})(?:\s[-—－]\s|[_|])"),
     clickbait=re.compile(CLICKBAIT),
+    press=frozenset(f"{place}媒" for place in "外美英日俄韩德法印台港"),
     citation=re.compile(r"(?:据|援引)(?:[美英法德日俄韩][国本]|俄罗斯)?《?([^\W\d据]{2,10}?)》?(?:[\d月]+日)?(?:的?报道|消息)"),
-    outlets={
-        "新华社": "xinhuanet.com", "新华网": "xinhuanet.com", "中新网": "chinanews.com", "中新社": "chinanews.com",
-        "中国新闻网": "chinanews.com", "人民日报": "people.com.cn", "人民网": "people.com.cn", "央视新闻": "cctv.com",
-        "央视": "cctv.com", "环球时报": "huanqiu.com", "环球网": "huanqiu.com", "澎湃新闻": "thepaper.cn",
-        "新京报": "bjnews.com.cn", "财新网": "caixin.com", "中国日报": "chinadaily.com.cn", "南华早报": "scmp.com",
-        "路透社": "reuters.com", "美联社": "apnews.com", "法新社": "afp.com", "彭博社": "bloomberg.com",
-        "共同社": "kyodonews.net", "韩联社": "yna.co.kr", "塔斯社": "tass.ru", "华尔街日报": "wsj.com",
-        "纽约时报": "nytimes.com", "金融时报": "ft.com",
-    },
+    outlets=outlet_table(OUTLETS),
+    first_person=re.compile(r"我(?![国方军省市县区校院])|你"),
     harm=re.compile("[死难亡丧伤]"),
     tolls=(
         re.compile(rf"{FIGURE}(?:人|名\w{{1,4}}?)?(?:死|遇难|身亡|丧生)|(?:死亡|遇难)人数\w{{0,4}}?[至到达]{FIGURE}"),
