@@ -27,6 +27,8 @@ def quotes_in(analyser, text, language="ru"):
         ("Иван Петров заявил, что мост откроют к весне.", "Иван Петров", False),
         ("По словам Анны Орловой, мост откроют к весне.", "Анна Орлова", False),
         (MAYOR + "По его словам, мост откроют к весне.", "Иван Петров", False),
+        ("По словам автора проекта, депутата Анны Орловой, мост откроют к весне.", "Анна Орлова", False),
+        ("Мост откроют к весне, — сказал Иван Петров.", "Иван Петров", False),
         ("Мост откроют к весне, считает Иван Петров.", "Иван Петров", False),
     ],
 )
@@ -42,6 +44,7 @@ def test_russian_speech_gets_its_speaker(analyser, text, speaker, direct):
         MAYOR + "«Мост откроют к весне», — сказал мэр Калуги.",
         "«Мост откроют к весне», — сказал адвокат Ивана Петрова.",
         "«Мост откроют к весне», — сказал адвокат Порошенко.",
+        "Адвокат Ивана Петрова пришел в суд. «Мост откроют к весне», — сказал адвокат.",
         "Иван Петров и Олег Смирнов осмотрели стройку. «Мост откроют к весне», — сказал он.",
     ],
 )
@@ -50,7 +53,12 @@ def test_no_speaker_is_better_than_a_wrong_one(analyser, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["Мост откроют к весне, сообщает ТАСС.", "Театр показал пьесу «Как закалялась наша сталь» в Туле."]
+    "text",
+    [
+        "Мост откроют к весне, сообщает ТАСС.",
+        "Об этом в среду, 5 мая, заявил Иван Петров.",
+        "Театр показал пьесу «Как закалялась наша сталь» в Туле.",
+    ],
 )
 def test_a_source_or_a_title_is_not_speech(analyser, text):
     assert quotes_in(analyser, text) == []
@@ -63,6 +71,7 @@ def test_a_source_or_a_title_is_not_speech(analyser, text):
         ("“The bridge will open soon,” said John Smith, the mayor.", "John Smith", True),
         ("John Smith saw the site. He said: “The bridge will open soon.”", "John Smith", True),
         ("John Smith said that the bridge will open soon.", "John Smith", False),
+        ("John Smith told reporters that the bridge will open soon.", "John Smith", False),
         ("The bridge will open soon, according to John Smith.", "John Smith", False),
         ("“The bridge will open soon,” John Smith's lawyer said.", None, True),
     ],

@@ -10,10 +10,9 @@ from worker.text.forms import FAMILY, GRAMMAR, PART, TERM, TRAITS
 from worker.text.languages.language import UNLISTED, normalised
 from worker.text.name_tagger import GIVEN_NAME, NAME_KINDS, OPENS_PERSON, OUTSIDE, name_spans
 from worker.text.reading import Reading
-from worker.text.words import term_of
+from worker.text.tokens import IS_DOTTED
 
 LONGEST_NAME = 12
-BRACKET = term_of("(")
 QUOTE_PAIRS = ("«»", "“”", "《》")
 
 
@@ -38,7 +37,8 @@ def find_names(reading: Reading) -> list[Name]:
     for first, end, number in name_spans(reading.name_labels).tolist():
         rows = reading.rows[first:end, :GRAMMAR].tolist()
         if len(rows) > 1:
-            rows = rows[: next((at for at, row in enumerate(rows) if row[TERM] == BRACKET), None)]
+            end = reading.language.name_end(reading, first, end, NAME_KINDS[number] is Mark.PERSON)
+            rows = rows[: end - first]
         content = [at for at, row in enumerate(rows) if row[PART] <= LAST_CONTENT]
         if not content or len(rows) > LONGEST_NAME:
             continue
@@ -65,7 +65,7 @@ def dictionary_form(reading: Reading, first: int, end: int) -> str:
         return reading.language.phrase_form(reading, first, end)
     text = reading.language.name_form(reading, first, end)
     if end - first == 1:
-        return text
+        return text + "." * (reading.tokens.shapes.item(first) & IS_DOTTED and text.isupper())
     for opening, closing in QUOTE_PAIRS:
         if opening in text:
             text += closing * (text.count(opening) - text.count(closing))

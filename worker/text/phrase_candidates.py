@@ -10,7 +10,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from worker.text.context import DATE, LAST_CONTENT, SENTENCE_START
-from worker.text.forms import GRAMMAR, MARKS, PART, TRAITS
+from worker.text.forms import GRAMMAR, MARKS, PART, TERM, TRAITS
 from worker.text.languages.language import (
     ADJECTIVE,
     NAME,
@@ -25,13 +25,13 @@ from worker.text.languages.russian_morphology import GENITIVE
 from worker.text.name_tagger import OPENS_PLACE, OUTSIDE, continues_name
 from worker.text.phrase_features import MODIFIER, NOUN_LIKE, OTHER, PERSONAL, SPEECH, VERB_LIKE, measure
 from worker.text.reading import Reading
-from worker.text.tokens import Tokens
-from worker.text.words import Trait
+from worker.text.tokens import AFTER_SPACE, Tokens
+from worker.text.words import Trait, term_of
 
 LONGEST_PHRASE, LONGEST_NAME = 4, 6
 SYMBOLS = "-navp"
 """How `Language.phrase_pattern` writes each class of words."""
-VAGUE = Trait.VAGUE.value
+VAGUE, HYPHEN = Trait.VAGUE.value, term_of("-")
 
 
 class Candidates(NamedTuple):
@@ -49,7 +49,7 @@ class Candidates(NamedTuple):
 
 def find_candidates(reading: Reading) -> Candidates:
     language = reading.language
-    classes = _classes(reading.rows, reading.name_labels)
+    classes = _classes(reading.tokens, reading.rows, reading.name_labels)
     occurrences = _occurrences(
         reading.tokens, reading.rows, classes, reading.name_labels, _patterns(language), language.declines
     )
@@ -69,7 +69,12 @@ def _patterns(language: Language) -> NDArray[np.bool_]:
 
 
 @njit(cache=True, nogil=True)
-def _classes(rows: NDArray[np.uint32], labels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+def _is_hyphen(tokens: Tokens, rows: NDArray[np.uint32], at: int) -> bool:
+    return bool(0 < at < len(rows) and rows[at, TERM] == HYPHEN and not tokens.shapes[at] & AFTER_SPACE)
+
+
+@njit(cache=True, nogil=True)
+def _classes(tokens: Tokens, rows: NDArray[np.uint32], labels: NDArray[np.uint8]) -> NDArray[np.uint8]:
     classes = np.zeros(len(rows), np.uint8)
     for at in range(len(rows)):
         part = rows[at, PART]
@@ -77,6 +82,8 @@ def _classes(rows: NDArray[np.uint32], labels: NDArray[np.uint8]) -> NDArray[np.
             classes[at] = PERSONAL
         elif rows[at, MARKS] & (DATE | NUMBER) or (rows[at, MARKS] & SPEECH and part == VERB):
             continue
+        elif not labels[at] and (_is_hyphen(tokens, rows, at - 1) or _is_hyphen(tokens, rows, at + 1)):
+            continue  # half of a compound
         elif part in (NOUN, NAME, UNKNOWN):
             classes[at] = NOUN_LIKE
         elif part in (ADJECTIVE, PARTICIPLE, VERB):
@@ -95,6 +102,19 @@ def _is_grammatical(rows: NDArray[np.uint32], classes: NDArray[np.uint8], first:
         if classes[at] == NOUN_LIKE:
             agreed = GENITIVE
     return True
+
+
+@njit(cache=True, nogil=True)
+def _is_scrap(tokens: Tokens, classes: NDArray[np.uint8], first: int, last: int) -> bool:
+    """One character, or a run that begins or ends between two lone characters, which likely make one word."""
+    starts, ends = tokens.starts, tokens.ends
+    if ends[last] - starts[first] < 2:
+        return True
+    for left in (first - 1, last):
+        both_words = 0 <= left < len(classes) - 1 and classes[left] != OTHER and classes[left + 1] != OTHER
+        if both_words and ends[left + 1] - starts[left] == 2:
+            return True
+    return False
 
 
 @njit(cache=True, nogil=True)
@@ -126,7 +146,7 @@ def _occurrences(
             if last < name_end or not patterns[pattern] or continues_name(labels, last + 1):
                 continue
             is_vague = (rows[first, TRAITS] | rows[last, TRAITS]) & VAGUE
-            is_scrap = tokens.ends[last] - tokens.starts[first] < 2
+            is_scrap = _is_scrap(tokens, classes, first, last)
             if not is_vague and not is_scrap and (not declines or _is_grammatical(rows, classes, first, last + 1)):
                 found[count, 0], found[count, 1], count = first, last + 1, count + 1
     return found[:count]

@@ -13,7 +13,7 @@ from worker.text.phrase_candidates import Candidates, find_candidates
 from worker.text.phrase_features import LOG_COUNT
 from worker.text.reading import Reading
 
-LEADING_PHRASES = 40
+LEADING_PHRASES = 60
 NEARBY = 16
 """How far apart in the list two occurrences that overlap can be."""
 DEFAULT_MODEL = "en"

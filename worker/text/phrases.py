@@ -16,6 +16,7 @@ from worker.text.phrase_scores import leading_phrases
 from worker.text.reading import Reading
 
 SHORTLIST_FACTOR = 3
+RECURRING_PHRASE_WEIGHT = 4
 
 
 class Phrase(Struct, frozen=True, gc=False):
@@ -76,7 +77,9 @@ def _ranked(readings: Sequence[Reading]) -> Iterator[tuple[float, int, int, int]
     best: dict[int, tuple[float, int, int, int]] = {}
     for number, reading in enumerate(readings):
         for key, score, first, end in leading_phrases(reading):
-            totals[key] = totals.get(key, 0) + score
+            # Several words that recur from one article to the next are a term, and say more than any one word.
+            is_term = key in totals and end - first > 1 and not reading.name_labels.item(first)
+            totals[key] = totals.get(key, 0) + score * (RECURRING_PHRASE_WEIGHT if is_term else 1)
             if key not in best or score > best[key][0]:
                 best[key] = (score, number, first, end)
     return ((totals[key], *best[key][1:]) for key in sorted(totals, key=totals.__getitem__, reverse=True))

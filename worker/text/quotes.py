@@ -14,7 +14,7 @@ from worker.text.speakers import Speakers
 from worker.text.speech_patterns import PATTERNS
 from worker.text.speech_symbols import SHORTEST_SPEECH, symbols_of
 
-CUE = re.compile("[vat]|»,?-V")
+CUE = re.compile("[vatd]|»,?-V")
 
 
 class Speech(Struct, frozen=True, gc=False):
@@ -36,13 +36,13 @@ def find_quotes(reading: Reading, names: Sequence[Name]) -> list[Speech]:
     found = list(_matches(reading, symbols)) if CUE.search(symbols) else []
     if not found:
         return []
-    speakers, quotes = Speakers(reading, names, symbols), []
+    speakers, quotes = Speakers(reading, names, symbols.replace("d", "v")), []
     for match, offset, direct in sorted(found, key=lambda item: item[1] + item[0].start()):
         parts = [part for part in ("said", "more") if match.groupdict().get(part)]
         speaker = speakers.of_clause(offset + match.start("who"), offset + match.end("who"), offset + match.end())
         for part in parts if direct or speaker else ():
             first, length = offset + match.start(part), len(match[part].rstrip(",.-"))
-            if length >= SHORTEST_SPEECH:
+            if length >= SHORTEST_SPEECH and (direct or not _points_elsewhere(reading, symbols, first)):
                 start, end = reading.starts.item(first), reading.ends.item(first + length - 1)
                 quotes.append(Speech(start, end, reading.text[start:end], speaker, direct))
     return quotes
@@ -73,6 +73,13 @@ def _matches(reading: Reading, symbols: str) -> Iterator[tuple[re.Match[str], in
                 matches = (pattern.shape.fullmatch(sentence) for pattern in patterns if not pattern.direct)
                 if indirect := next(filter(None, matches), None):
                     yield indirect, start, False
+
+
+def _points_elsewhere(reading: Reading, symbols: str, first: int) -> bool:
+    return (
+        symbols[first] == "r"
+        and reading.lemmas(slice(first + 1, first + 2))[0] in reading.language.lists.pointers.split()
+    )
 
 
 def _cuts_quotation(reading: Reading, first: int, end: int) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from storage.records.analysis import Mark
 from worker.text.forms import GRAMMAR, PART, TERM, TRAITS
-from worker.text.languages.language import NOUN, Language
+from worker.text.languages.language import NOUN, PRONOUN, Language
 from worker.text.languages.russian_morphology import FEMININE, MASCULINE, NOMINATIVE, PLURAL
 from worker.text.layout import QUOTED
 from worker.text.names import Name
@@ -98,6 +98,8 @@ class Speakers:
         if grammar and not grammar & (MASCULINE | FEMININE):
             return False, None
         feminine = {MASCULINE & NOMINATIVE: False, FEMININE & NOMINATIVE: True}.get(grammar)
+        if end == verb > first and symbols[verb - 1] == "w" and rows.item(verb - 1, PART) == PRONOUN and not grammar:
+            return True, None  # "a woman who says"
         for at in range(end - 1, first - 1, -1):
             if symbols[at] == "h" and symbols[at - 1] != "r" and self._is_nominative(at):
                 return True, self._antecedent(first, self._is_feminine(at))
@@ -134,14 +136,20 @@ class Speakers:
         term = terms.item(title)
         if self._declines and not self._reading.rows.item(title, GRAMMAR) & ~PLURAL:
             return None
+        if any(name.kind is Mark.PERSON for _, _, name in self._within(title, end)):
+            return None
         # The president of one country is not the president of another.
         qualifiers = {name.key for _, _, name in self._within(title, min(end, title + 3))}
-        bounds, bearers, qualified = self._reading.sentence_bounds, {}, set()
-        for first, _, name in self._within(0, title):
-            opening = max(first - TITLE_TOKENS, bounds[bisect_right(bounds, first) - 1])
-            if name.kind is Mark.PERSON and qualifiers <= {other.name.key for other in self._within(opening, first)}:
+        bearers, qualified = {}, set()
+        for mention in self._within(0, title):
+            first, _, name = mention
+            if name.kind is not Mark.PERSON:
+                continue
+            opening = max(first - TITLE_TOKENS, *(self._symbols.rfind(stop, 0, first) + 1 for stop in ".,vV"))
+            if qualifiers <= {other.name.key for other in self._within(opening, first)}:
                 qualified.add(name.key)
-                if term in terms[opening:first].tolist():
+                may_own = term in self._terms.relations and not self._is_subject(mention, None)
+                if term in terms[opening:first].tolist() and not may_own:
                     bearers[name.key] = name
         if len(bearers) == 1:
             return bearers.popitem()[1]

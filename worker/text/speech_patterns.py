@@ -2,6 +2,7 @@
 
 v  a verb of saying          a  "according", "словам"     t  a verb by which an outlet cites a person
 V  any other finite verb     c  "that", "что"             k  "как"
+d  "tell"                    p  the end of a person's name
 h  he or she                 r  a preposition             w  any other word or sign
 «» the marks around speech   .  the end of a sentence     , : -  themselves, with any dash as a hyphen
 
@@ -30,29 +31,29 @@ def _indirect(*shapes: str) -> tuple[Pattern, ...]:
 PATTERNS = {
     "ru": (
         *_direct(
-            r"(?:«|^-|^(?=[^«]*»))(?P<said>[^«»]{3,400}?)»?[,.]?-(?<=[,.»]-)(?P<who>[whr]{0,3}[vt][^.«»:-]{0,40})"
+            r"(?:«|^-|^(?=[^«]*»))(?P<said>[^«»]{3,400}?)»?[,.]?-(?<=[,.»]-)(?P<who>[whpr]{0,3}[vt][^.«»:-]{0,40})"
             r"(?:\.-(?P<more>[^«»]{3,400})(?:»|$))?",
             r"«(?P<said>[^«»]{3,400})»,?-(?P<who>V[^.«»:-]{0,40})",
             r"«(?P<said>[^«»]{3,400})»,(?P<who>[vt][^.«»:-]{0,40})",
-            r"(?<![^.])(?P<who>[^.«»:]{0,40}v[whr]{0,12}):«(?P<said>[^«»]{3,400})»",
+            r"(?<![^.])(?P<who>[^.«»:]{0,40}v[whpr]{0,12}):«(?P<said>[^«»]{3,400})»",
         ),
         *_indirect(
-            r"(?:[whr]{1,3},?)?r(?P<who>[wh]?a[whr]{0,25}),(?P<said>.{4,})",
-            r"k(?P<who>[wh]{0,2}v[whr]{1,30}),(?P<said>.{4,})",
-            r"(?P<who>[^«»:c]{0,50}?v[whr]{0,20}),c(?P<said>.{4,}?)(?:,[vt][whr]{1,8})?\.?",
-            r"(?P<said>.{4,}),(?P<who>v[whr]{1,30})\.?",
+            r"(?:[whpr]{1,3},?)?r(?P<who>[wh]?a(?:[wr,]{0,25}p|[whpr]{0,25})),(?P<said>.{4,})",
+            r"(?:[whr]{1,3},)?k(?P<who>[wh]{0,2}v(?:[wr,]{0,30}p|[whpr]{1,30})),(?P<said>.{4,})",
+            r"(?P<who>[^«»:c]{0,50}?v[whpr]{0,20}),c(?P<said>.{4,}?)(?:,[vt][whpr]{1,8})?\.?",
+            r"(?P<said>.{4,}),-?(?P<who>v[whpr]{1,30})\.?",
         ),
     ),
     "en": (
         *_direct(
-            r"«(?P<said>[^«»]{3,400}?)(?:,?»|»,)(?<!\.»)(?P<who>v[^.«»]{1,30}|[^.«»V]{1,30}?v)"
-            r"(?:[whr]{0,12}[.,]«(?P<more>[^«»]{3,400})(?:»|$))?",
-            r"(?<![^.])(?P<who>[^.«»]{1,40}?v)[whr]{0,12}[,:]«(?P<said>[^«»]{3,400})(?:»|$)",
+            r"«(?P<said>[^«»]{3,400}?)(?:,?»|»,)(?<!\.»)(?P<who>v[^.«»]{1,30}|[^.«»V]{1,30}?[vd])"
+            r"(?:[whpr]{0,12}[.,]«(?P<more>[^«»]{3,400})(?:»|$))?",
+            r"(?<![^.])(?P<who>[^.«»]{1,40}?[vd])[whpr]{0,12}[,:]«(?P<said>[^«»]{3,400})(?:»|$)",
         ),
         *_indirect(
-            r"(?P<who>ar[whr]{1,20}),(?P<said>.{4,})",
-            r"(?P<said>[^«»]{5,}),(?P<who>ar[whr,]{1,25}|v[whr,]{1,25}|[whr]{1,12}v)[whr]{0,8}\.?",
-            r"(?P<who>[^«»:c]{1,40}?v)(?:[wr]{0,10}c|(?=[hw][^.,]{0,12}V))(?P<said>.{4,})",
+            r"(?P<who>ar[whpr]{1,20}),(?P<said>.{4,})",
+            r"(?P<said>[^«»]{5,}),(?P<who>ar[whpr,]{1,25}|v[whpr,]{1,25}|[whpr]{1,12}[vd])[whpr]{0,8}\.?",
+            r"(?P<who>[^«»:c]{1,40}?[vd])(?:[wpr]{0,10}c|(?<=v)(?=[whp][^.,]{0,12}V))(?P<said>.{4,})",
         ),
     ),
     "zh": (

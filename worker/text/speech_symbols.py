@@ -11,11 +11,12 @@ from storage.records.analysis import Mark
 from worker.text.forms import MARKS, PART, TERM
 from worker.text.languages.language import PREPOSITION, VERB, Language
 from worker.text.layout import PARAGRAPH_START, QUOTED, SENTENCE_START
+from worker.text.name_tagger import OPENS_PLACE, OUTSIDE, continues_name
 from worker.text.reading import Reading
 from worker.text.words import term_of
 
 SPEECH = Mark.SPEECH.value
-WORD, RELATOR, OTHER_VERB, SAYING, QUOTE, ANY_STOP, FULL_STOP = b'wrVv"!.'
+WORD, PERSON_END, RELATOR, OTHER_VERB, SAYING, QUOTE, ANY_STOP, FULL_STOP = b'wprVv"!.'
 SIGNS = {",，": ",", ":：": ":", "—–-−―": "-", '«»“”„"「」': '"', ".!?…。！？": "!"}
 QUOTED_RUN = re.compile(b"\x01+")
 STRAY_MARK = re.compile('",-')
@@ -24,7 +25,11 @@ SHORTEST_SPEECH = 4
 
 
 def symbols_of(reading: Reading) -> str:
-    symbols: str = _symbols(reading.rows, reading.layout, _listed_symbols(reading.language)).tobytes().decode()
+    symbols: str = (
+        _symbols(reading.rows, reading.layout, reading.name_labels, _listed_symbols(reading.language))
+        .tobytes()
+        .decode()
+    )
     if '"' in symbols:
         symbols = _with_speech_marks(reading, symbols)
     return symbols.replace('"', "w").replace("!", "w")
@@ -49,15 +54,15 @@ def _with_speech_marks(reading: Reading, plain: str) -> str:
 def _listed_symbols(language: Language) -> NDArray[np.uint32]:
     """Rows of a term and its symbol."""
     lists = language.lists
-    words = {lists.citing: "t", lists.according: "a", lists.third_person: "h", lists.complementisers: "c", "как": "k"}
-    words |= {" ".join(signs): symbol for signs, symbol in SIGNS.items()}
-    return np.array(
-        [(term_of(word), ord(symbol)) for line, symbol in words.items() for word in line.split()], np.uint32
-    )
+    words = {"t": lists.citing, "d": lists.addressing, "a": lists.according, "h": lists.third_person, "k": "как"}
+    words |= {"c": lists.complementisers, **{symbol: " ".join(signs) for signs, symbol in SIGNS.items()}}
+    return np.array([(term_of(word), ord(symbol)) for symbol in words for word in words[symbol].split()], np.uint32)
 
 
 @njit(cache=True, nogil=True)
-def _symbols(rows: NDArray[np.uint32], layout: NDArray[np.uint16], listed: NDArray[np.uint32]) -> NDArray[np.uint8]:
+def _symbols(
+    rows: NDArray[np.uint32], layout: NDArray[np.uint16], labels: NDArray[np.uint8], listed: NDArray[np.uint32]
+) -> NDArray[np.uint8]:
     symbols = np.full(len(rows), WORD, np.uint8)
     for at in range(len(rows)):
         if rows[at, PART] == VERB:
@@ -67,6 +72,8 @@ def _symbols(rows: NDArray[np.uint32], layout: NDArray[np.uint16], listed: NDArr
         for number in range(len(listed)):
             if listed[number, 0] == rows[at, TERM]:
                 symbols[at] = listed[number, 1]
+        if OUTSIDE < labels[at] < OPENS_PLACE and not continues_name(labels, at + 1) and symbols[at] == WORD:
+            symbols[at] = PERSON_END
         if at + 1 == len(rows) or layout[at + 1] & SENTENCE_START:
             last = at - 1 if symbols[at] == QUOTE and at else at
             if symbols[last] == ANY_STOP:

@@ -22,12 +22,14 @@ from worker.text.languages.language import (
     PLACE,
     PREPOSITION,
     PRONOUN,
+    PUNCTUATION,
     UNKNOWN,
     UNLISTED,
     VERB,
     Entry,
     Language,
 )
+from worker.text.reading import Reading
 from worker.text.tokens import code_points
 
 KIND_BY_TAG = {"nr": PERSON, "nrt": PERSON, "nrfg": PERSON, "ns": PLACE, "nt": ORGANISATION, "nz": 0}
@@ -35,6 +37,7 @@ PART_BY_TAG = {"vn": NOUN, "an": NOUN, "n": NOUN, "j": NOUN, "l": NOUN, "s": NOU
 PART_BY_TAG |= {"a": ADJECTIVE, "b": ADJECTIVE, "t": ADVERB, "r": PRONOUN, "p": PREPOSITION}
 PART_BY_TAG |= dict.fromkeys("cdefouy", FUNCTION)
 FIRST_HAN, LAST_HAN = 0x3400, 0x9FFF
+NEVER_IN_NAMES, NAME_JOINERS = "的了为在是们被将称说案", "·•-"
 PLACE_SUFFIXES = ("省", "市", "县", "区", "州")
 
 
@@ -70,6 +73,18 @@ class Chinese(Language):
             return word, kind | CAPITALISED if kind & KINDS else 0, NAME, 0, grammar
         part = PART_BY_TAG.get(tag, PART_BY_TAG.get(tag[0], UNKNOWN))
         return word, NUMBER if part == NUMERAL else 0, part, 0, grammar
+
+    def name_end(self, reading: Reading, first: int, end: int, is_person: bool) -> int:
+        """Without capitals the tagger often runs on into the sentence."""
+        for at in range(first, end):
+            word, part = reading.written(at, at + 1), reading.parts.item(at)
+            if len(word) == 1:
+                is_outside = word in NEVER_IN_NAMES or (part == PUNCTUATION and word not in NAME_JOINERS)
+            else:
+                is_outside = part != NAME if is_person else part == VERB or part > UNKNOWN
+            if is_outside and word != "某某":
+                return at if is_person and len(reading.written(first, at)) > 1 and at > first else first
+        return end
 
     def stem(self, lemma: str) -> str:
         return lemma[:-1] if len(lemma) > 2 and lemma.endswith(PLACE_SUFFIXES) else lemma

@@ -30,6 +30,7 @@ NOUN, NAME, ADJECTIVE, PARTICIPLE, VERB, ADVERB, NUMERAL, UNKNOWN, PRONOUN, PREP
 MARK_OF_PART = dict.fromkeys((NOUN, NAME), Mark.NOUN.value) | dict.fromkeys((VERB, PARTICIPLE), Mark.VERB.value)
 KIND_BY_LETTER = {"p": PERSON, "l": PLACE, "o": ORGANISATION, "n": 0}
 
+BRACKET = term_of("(")
 RESPELLED = str.maketrans("ё‐‑’ʼ", "е--''", "\u00ad\u0301\u0307\u200b\u200c\u200d\u200e\u200f\u2060\ufe0f\ufeff")
 PLAIN = re.compile("[a-zа-я][a-zа-я-]*")
 FIGURE = re.compile(r"(\d[\d.,: ]*)(?:st|nd|rd|th)?")
@@ -99,6 +100,11 @@ class Language:
     def name_form(self, reading: Reading, first: int, end: int) -> str:
         """The dictionary form of the name of a place or an organisation."""
         return reading.written(first, end)
+
+    def name_end(self, reading: Reading, first: int, end: int, is_person: bool) -> int:
+        """Where a name of several tokens really ends, which is before any bracket. `first` if it is no name."""
+        terms = reading.terms[first:end].tolist()
+        return first + terms.index(BRACKET) if BRACKET in terms else end
 
     def person_forms(self, reading: Reading, first: int, end: int) -> list[tuple[float, str]]:
         """A score and a dictionary form for a person's name; if sex matters, a man's and then a woman's."""

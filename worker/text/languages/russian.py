@@ -35,6 +35,7 @@ from worker.text.languages.russian_morphology import (
     INSTRUMENTAL,
     LOCATIVE,
     NOMINATIVE,
+    PLURAL,
     Parse,
     lemma_of,
     morphology,
@@ -88,6 +89,7 @@ class Russian(Language):
 
     joins_hyphens = True
     declines = True
+    usual_share = 0.3
     phrase_pattern = "a{0,2}n|a?n(a?n){1,2}"
 
     def __init__(self, code: str) -> None:
@@ -129,9 +131,11 @@ class Russian(Language):
         return self._phrase_form(reading.without_needless_capitals(first, end), _expected_grammar(reading, first, end))
 
     def name_form(self, reading: Reading, first: int, end: int) -> str:
-        # A title in quotation marks is seldom declined if it could be the nominative: «Известия».
+        # «Известия» is a nominative plural, but «Слуги народа» is a genitive.
         is_title = reading.layout.item(first) & QUOTED and not reading.layout.item(first - 1) & QUOTED
-        hint = NOMINATIVE if is_title else _expected_grammar(reading, first, end)
+        hint = (
+            (NOMINATIVE if end - first == 1 else ANY & ~PLURAL) if is_title else _expected_grammar(reading, first, end)
+        )
         return self._phrase_form(reading.written(first, end), hint)
 
     def person_forms(self, reading: Reading, first: int, end: int) -> list[tuple[float, str]]:

@@ -51,6 +51,7 @@ DECLENSIONS = tuple(
         (ADJECTIVAL, "ой", "ая", FEMININE & OBLIQUE, 2.0),
         (ADJECTIVAL, "ую", "ая", FEMININE & ACCUSATIVE, 2.0),
         (CONSONANT, "а", "", MASCULINE & (GENITIVE | ACCUSATIVE), 0.45),
+        ("(?:банк|газ|пром|совет|ком|надзор|центр|суд|мет|стат)", "а", "", MASCULINE & GENITIVE, 2.0),
         (CONSONANT, "у", "", MASCULINE & DATIVE, 0.9),
         (CONSONANT, "ом", "", MASCULINE & INSTRUMENTAL, 1.5),
         (CONSONANT, "е", "", MASCULINE & LOCATIVE, 0.8),
