@@ -43,7 +43,7 @@ def test_gauges_show_what_other_processes_stored_and_go_with_it(bare_store):
     stream.states.put(transaction, {"state": StreamState(news_time=500, passed_at=990)})
     transaction.score(stream.outbox.waiting.key, {"old": 940, "new": 999})
     transaction.commit()
-    bare_store.input.note_extent(Extent({"0": 12}, seen_at=1000))
+    bare_store.input.note_extent(Extent({"topic-id/0": 12}, seen_at=1000))
 
     reporter = Reporter(bare_store)
     reporter.report(now=1000)

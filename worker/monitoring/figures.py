@@ -75,7 +75,7 @@ _TOTAL_TITLES = {
 class Figures:
     streams: tuple[StreamFigures, ...]
     lag: dict[str, int]
-    """By input partition, as of when ingest last looked."""
+    """By the number of the input partition, as of when ingest last looked."""
     refused: dict[str, float]
     """By reason."""
     memory_used: int | None
@@ -102,7 +102,7 @@ def read_figures(store: Store) -> Figures:
     progress = store.input.progress()
     return Figures(
         tuple(_read_stream(stream, totals[stream.name]) for stream in store.streams()),
-        {partition: progress.lag(partition) for partition in progress.bookmarks} if progress else {},
+        {name.rpartition("/")[2]: progress.lag(name) for name in progress.bookmarks} if progress else {},
         dict(refused),
         *_fullest_node(store),
     )
