@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 from msgspec import Struct
 
@@ -48,11 +48,12 @@ class Group(Struct, frozen=True):
 
 
 class Answer(Struct, frozen=True):
-    """`results` is one page of the `total`, best first; `groups` divide them all."""
+    """`results` is one page of the `total`, best first; `groups` divide them all. `is_news` holds `as_of` then."""
 
     query: str
     is_news: bool
     news_event_id: str | None
+    as_of: datetime | None
     index_complete: bool
     total: int
     next_offset: int | None
@@ -87,7 +88,8 @@ class Search:
 
         found = self._shown(self.index.matching(wording, question, MAX_RESULTS))
         found.sort(key=lambda one: -one.hit.score * _recency(one.event, positions[one.hit.stream]))
-        news = self._news(wording, positions)
+        latest = max(positions.values(), default=0.0)
+        news = self._news(wording, latest)
         end = question.offset + question.limit
         page = found[question.offset : end]
         passages = self._passages(page[:MAX_PASSAGES], wording, streams)
@@ -95,6 +97,7 @@ class Search:
             query=question.q,
             is_news=news is not None,
             news_event_id=news,
+            as_of=datetime.fromtimestamp(latest, UTC) if latest else None,
             index_complete=self.indexer.complete,
             total=len(found),
             next_offset=end if end < len(found) else None,
@@ -136,8 +139,7 @@ class Search:
             if (event := events.get(hit.owner)) and (hit.article_id is None or hit.article_id in event.article_ids)
         ]
 
-    def _news(self, wording: Wording, positions: Mapping[str, float]) -> str | None:
-        latest = max(positions.values(), default=0.0)
+    def _news(self, wording: Wording, latest: float) -> str | None:
         hit = self.index.headlined(wording, latest - self._settings.news_age, self._settings.news_sources)
         return hit.owner if hit and self._shown([hit]) else None
 

@@ -10,6 +10,7 @@ import xxhash
 from tantivy import FieldType, Occur, Query
 
 from storage.records.analysis import Mark
+from storage.records.cards import NOT_NEWS
 from worker.search.entries import Entry, Kind
 from worker.search.query import QueryWord, Question, Wording, han_pairs
 
@@ -98,10 +99,10 @@ class SearchIndex:
         return self._best(_all_of(_worded(wording), _one_of("kind", ("article", "event")), *_filtered(question)), count)
 
     def headlined(self, wording: Wording, since: float, voices: int) -> Hit | None:
-        """The best recent event with this many independent sources whose titles have every word."""
+        """The best recent event with this many independent sources whose headline has every word."""
         recent = _between("last", since, None), _between("voices", voices, None)
         query = _all_of(_worded(wording, titles_only=True), _one_of("kind", ("event",)), *recent)
-        return next(iter(self._best(query, 1)), None)
+        return next(iter(self._best(query.and_must_not_match(_one_of("rubric", (NOT_NEWS,))), 1)), None)
 
     def resembling(self, kind: Kind, stream: str, families: Iterable[int], count: int) -> list[Hit]:
         """The cards that share the most of these word families."""

@@ -1,5 +1,6 @@
 """The `web` role: the site, the API and the live desk, with a loop that keeps the search index current."""
 
+import sys
 import threading
 import time
 
@@ -25,6 +26,8 @@ from worker.web.pages import pages
 IDLE_SECONDS = 0.5
 RETRY_SECONDS = 5
 LOOP = "web"
+SWITCH_SECONDS = 0.0005
+"""A request gives up the GIL at each read from Redis, and by default a pass would then keep it for 5 ms."""
 
 log = structlog.get_logger()
 
@@ -54,6 +57,7 @@ class WebRole:
 
     def run(self, stop: threading.Event) -> None:
         """Blocks until `stop` is set."""
+        sys.setswitchinterval(SWITCH_SECONDS)
         with self._listener.serving(self.app):
             self.turn()
             self._search.warm_up()

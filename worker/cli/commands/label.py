@@ -24,6 +24,7 @@ def label(
 ) -> None:
     """Correct the events and stories of a file in the browser, to make a gold file."""
     import signal
+    import time
     from contextlib import suppress
 
     from worker.cli.labelling import gold_path, open_desk
@@ -39,5 +40,6 @@ def label(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), listener.serving(labelling_app(desk, token, f"Each action is saved to {path}")):
         print(f"The desk: {desk_address(listener.address, token, settings.web)}", flush=True)
-        signal.pause()
+        while True:
+            time.sleep(1)
     articles.exit_if_refused()

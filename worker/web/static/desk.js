@@ -143,6 +143,7 @@ async function followPass() {
   const refused = settled.state === "refused";
   say(refused ? `Refused: ${settled.reason}` : `Applied: ${settled.action}.`, refused);
   await reload(opened?.id);
+  setTimeout(inTurn(() => list(Math.max(PAGE, groups.items.length), opened?.id)), POLL_MS); // the index follows later
 }
 
 function need(value, complaint) {
