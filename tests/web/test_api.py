@@ -55,7 +55,7 @@ def test_what_is_retracted_is_gone_and_what_is_unknown_is_not_found(site, newsro
 
 def test_posted_results_are_grouped(site):
     subjects = ("Jaguar sports car dealer engine", "Jaguar jungle cat predator habitat")
-    results = [{"id": n, "title": f"{subjects[n % 2]} {word}"} for n, word in enumerate("abcdefgh")]
+    results = [{"id": n, "title": None, "snippet": f"{subjects[n % 2]} {word}"} for n, word in enumerate("abcdefgh")]
     groups = site.post("/api/group", json={"query": "jaguar", "results": results}).json()["groups"]
     assert sorted(group["ids"] for group in groups) == [["0", "2", "4", "6"], ["1", "3", "5", "7"]]
     assert all(group["phrases"] for group in groups)

@@ -36,10 +36,15 @@ def ask_site(url: str, question: Question) -> Answer:
 
 
 def ask_redis(settings: Settings, question: Question) -> Answer:
-    with existing_store(settings.redis) as store:
-        search = Search(store, settings, Analyser(settings.text))
-        search.indexer.catch_up()
-        return search.answer(question)
+    try:
+        with existing_store(settings.redis) as store:
+            search = Search(store, settings, Analyser(settings.text))
+            search.indexer.catch_up()
+            return search.answer(question)
+    except UserError as error:
+        raise UserError(
+            f"{error}\nTo search a running site, such as the demo's, give its address with --url."
+        ) from None
 
 
 def print_answer(answer: Answer) -> None:

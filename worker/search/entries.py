@@ -13,6 +13,8 @@ from worker.text.analyser import Analyser
 
 Kind = Literal["article", "event", "story"]
 
+LEADING_NAMES = 2
+
 
 @dataclass(frozen=True, slots=True)
 class Entry:
@@ -53,7 +55,7 @@ class Entries:
 
     def of_cards(self, cards: Collection[Event | Story], old: Mapping[str, Sequence[Stub]]) -> Iterator[Entry]:
         """`old` gives each event's articles that have left the window."""
-        texts = [(card.headline, _text_of(card, old.get(card.id, ()))) for card in cards]
+        texts = [(_title_of(card), _text_of(card, old.get(card.id, ()))) for card in cards]
         for card, words in zip(cards, self._words(texts), strict=True):
             best = card.articles if isinstance(card, Event) else ()
             yield Entry(
@@ -76,6 +78,13 @@ class Entries:
         articles = [Article("", title, text, 0, language=language) for title, text in texts]
         for (title, text), analysis in zip(texts, self._analyser.analyse(articles, whole=True), strict=True):
             yield analysis, han_pairs(f"{title} {text}") if language == "zh" else b""
+
+
+def _title_of(card: Event | Story) -> str:
+    """What a card is about. Of one source's report, only the headline is trusted to say."""
+    parts = (card.key_phrases, card.actors[:LEADING_NAMES], card.places[:LEADING_NAMES])
+    subjects = [excerpt.text for part in parts for excerpt in part] if card.independent_source_count > 1 else []
+    return ", ".join(dict.fromkeys([card.headline, *subjects]))
 
 
 def _text_of(card: Event | Story, old: Sequence[Stub]) -> str:

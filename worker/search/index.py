@@ -99,7 +99,7 @@ class SearchIndex:
         return self._best(_all_of(_worded(wording), _one_of("kind", ("article", "event")), *_filtered(question)), count)
 
     def headlined(self, wording: Wording, since: float, voices: int) -> Hit | None:
-        """The best recent event with this many independent sources whose headline has every word."""
+        """The best recent event with this many independent sources that is about every word."""
         recent = _between("last", since, None), _between("voices", voices, None)
         query = _all_of(_worded(wording, titles_only=True), _one_of("kind", ("event",)), *recent)
         return next(iter(self._best(query.and_must_not_match(_one_of("rubric", (NOT_NEWS,))), 1)), None)

@@ -19,7 +19,7 @@ class WebSettings(Section):
     silent_after: Duration = 3600
     """Pages say that the feed is silent when the newest article is this old."""
     news_sources: int = Field(3, ge=1)
-    """A query is news when it matches the headlines of an event with this many independent sources."""
+    """A query is news when it matches the headline and subjects of an event with this many independent sources."""
     news_age: Duration = 6 * 3600
     """How lately such an event must have had an article."""
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from msgspec import Struct
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, StringConstraints
 
 from storage.records.updates import Event, Story
 from worker.search.answers import Answer, Group, Search
@@ -43,12 +43,14 @@ class Groups(Struct, frozen=True):
 
 
 class PostedResult(BaseModel):
-    """One result of any search. Only the first 500 characters of each field are read."""
+    """One result of any search. `text` may be called `snippet`. The first 500 characters of each are read."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
     id: str = Field(min_length=1)
-    title: str = ""
-    text: str = ""
+    title: Annotated[str, StringConstraints(strip_whitespace=True)] | None = None
+    text: Annotated[str, StringConstraints(strip_whitespace=True)] | None = Field(
+        None, validation_alias=AliasChoices("text", "snippet")
+    )
 
 
 class PostedResults(BaseModel):
@@ -136,7 +138,7 @@ def search_api(search: Search) -> APIRouter:
     def group(posted: PostedResults) -> Response:
         """Groups up to 1,000 results of your own, and labels each group with key phrases. Nothing is stored."""
         results = [
-            Result(result.id, result.title[:READ_OF_POSTED_TEXT], result.text[:READ_OF_POSTED_TEXT])
+            Result(result.id, (result.title or "")[:READ_OF_POSTED_TEXT], (result.text or "")[:READ_OF_POSTED_TEXT])
             for result in posted.results
         ]
         if len({result.id for result in results}) < len(results):
