@@ -118,10 +118,11 @@ def main() -> None:
             replay.ingest(batch, batch[-1].published_at)
             replay.pass_and_publish(batch[-1].published_at)
 
+        started = time.time()
         while len(articles) > held_back:
             take(min(FILL_BATCH, len(articles) - held_back))
         stream = max(store.streams(), key=lambda stream: len(stream.window))
-        print(f"{len(stream.window):,} articles in the window", flush=True)
+        print(f"{len(stream.window):,} articles in the window after {time.time() - started:.0f} s", flush=True)
 
         role = WebRole(store, settings)
         threading.Thread(target=role.run, args=(stop,), daemon=True).start()

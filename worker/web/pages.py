@@ -131,4 +131,4 @@ def _coverage(news: News, stream: StreamStore, events: Sequence[Event]) -> Cover
     ids = [id for event in events for id in event.article_ids]
     stride = len(ids) // CHARTED_ARTICLES + 1
     times = [stub.published_at for stub in news.stubs(stream, ids[::stride]).values()]
-    return coverage(times, stride) if len(times) > 1 else None
+    return coverage(times, stride) if len(times) > 2 else None
