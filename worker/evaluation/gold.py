@@ -59,7 +59,7 @@ def articles_of(gold: Gold) -> set[str]:
 def read_gold(path: Path, encoding: str | None = None) -> Gold:
     """Either kind of file. One bad line raises UserError, since a score over the rest would mislead."""
     rows = []
-    for row in read_rows(path, encoding, COLUMNS, ids=("id", "a", "b")):
+    for row in read_rows(path, encoding, COLUMNS, ids=("id", *LEVELS, "a", "b")):
         if isinstance(row, Refusal):
             raise UserError(f"{path}: {row}")
         rows.append(row)

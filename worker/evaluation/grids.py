@@ -6,9 +6,8 @@ from itertools import product
 Trial = dict[str, str | float]
 """Values for some of the `papers` settings."""
 
-PAPER_MIXES = ("60:20:20", "60:15:25", "40:30:30")
-MIXES = ("70:00:30", *PAPER_MIXES, "50:10:40")
-ALL_MIXES = ("00:00:100", "100:00:00", "80:00:20", "50:00:50", *MIXES, "30:30:40", "20:50:30")
+MIXES = ("70:00:30", "60:20:20", "60:15:25", "50:10:40", "40:30:30")
+ALL_MIXES = ("00:00:100", "100:00:00", "50:00:50", *MIXES, "30:30:40", "20:50:30")
 
 
 def grid(**values: Iterable[str | float]) -> list[Trial]:
@@ -38,14 +37,18 @@ def _with_linkages(mixes: Iterable[str], **thresholds: list[float]) -> list[Tria
 GRIDS = {
     "agglomerative": _with_linkages(
         ALL_MIXES,
-        average=percents(8, 56),
+        average=percents(10, 60),
         centre=percents(26, 70),
         farthest=percents(18, 42, 4),
         nearest=percents(34, 70, 4),
     ),
-    "kmedoids": grid(mix=MIXES, threshold=percents(16, 48, 4)),
-    "kmeans": grid(mix=("70:00:30", "60:15:25", "40:30:30"), threshold=(0.3, 0.42, 0.48, 0.54), glue=(0.45, 0.6, 0.75)),
+    "kmedoids": grid(mix=MIXES, threshold=percents(20, 48, 4)),
+    "kmeans": [
+        trial | cleaning
+        for trial in grid(mix=("60:15:25", "40:30:30"), threshold=percents(30, 48, 6), glue=(0.6, 0.8))
+        for cleaning in ({"remaining": 0.22, "remaining2": 0.06}, {"remaining": 0.55, "remaining2": 0.55})
+    ],
     "forel": _with_linkages(MIXES, average=percents(20, 48, 4), centre=percents(36, 60, 4)),
     "dbscan": grid(mix=MIXES, threshold=percents(30, 66, 4), min_neighbours=(1, 3, 5, 8, 15)),
-    "relevance": grid(related_share=(0.0, 0.1, 0.4), entropy_balance=percents(60, 110, 5)),
+    "relevance": grid(related_share=(0.0, 0.4), entropy_balance=percents(56, 130)),
 }

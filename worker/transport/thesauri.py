@@ -59,9 +59,9 @@ def _entries(path: Path, encoding: str | None) -> Iterator[Entry]:
     if head.lstrip().startswith("<"):
         return _ruwordnet(path, text)
     if WORDNET_LINE.search(head):
-        return _wordnet(text)
+        return _wordnet(path, text)
     if SEMEME.search(head) and HOWNET_LINE.search(head):
-        return _hownet(text)
+        return _hownet(path, text)
     return _table(path, encoding)
 
 
@@ -79,9 +79,17 @@ def _text(path: Path, encoding: str | None) -> str:
         raise cannot_read(path, f"it is not {encoding or 'utf-8'} text; --encoding names another") from None
 
 
-def _wordnet(text: str) -> Iterator[Entry]:
+def _fields(path: Path, text: str, pattern: re.Pattern[str]) -> Iterator[tuple[str, ...]]:
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if match := pattern.match(line):
+            yield match.groups("")
+        elif line and not line.startswith("#"):
+            raise UserError(f"{path}: line {number} is not in the format of the rest: {quoted(line)}")
+
+
+def _wordnet(path: Path, text: str) -> Iterator[Entry]:
     """Open Multilingual Wordnet's tab files. They hold synonyms and no relations."""
-    for synset, language, kind, term in WORDNET_LINE.findall(text):
+    for synset, language, kind, term in _fields(path, text, WORDNET_LINE):
         if kind == "lemma":
             spelled = term.replace("_", " ").partition("+")[0].strip()  # a plus sets off a Chinese particle
             yield WORDNET_LANGUAGES.get(language), Concept(f"wordnet:{synset}", (spelled,))
@@ -110,10 +118,10 @@ def _ruwordnet(path: Path, text: str) -> Iterator[Entry]:
             yield "ru", Concept(concept_of(field["parent_id"]), (), (concept_of(field["child_id"]),))
 
 
-def _hownet(text: str) -> Iterator[Entry]:
+def _hownet(path: Path, text: str) -> Iterator[Entry]:
     """Lines of `word/part of speech/definition`. Words are related by a rare sememe, or a rare pair of common ones."""
     defined = defaultdict(list)
-    for word, definition in HOWNET_LINE.findall(text):
+    for word, definition in _fields(path, text, HOWNET_LINE):
         defined[definition.strip()].append(word.strip())
     for definition, words in defined.items():
         sememes = sorted(_distinct(SEMEME.findall(definition))[:8])
@@ -133,6 +141,8 @@ def _table(path: Path, encoding: str | None) -> Iterator[Entry]:
             terms, synonyms, domains = (_items(row.fields.get(column)) for column in COLUMNS)
             if not terms:
                 raise ValueError("term is missing")
+            if row.fields.keys().isdisjoint(COLUMNS[1:]):
+                raise ValueError("there are no synonyms and no domains; name the columns so")
         except ValueError as error:
             raise UserError(f"{path}: line {row.line}: {error}") from None
         links = tuple(f"own:{domain.casefold()}" for domain in domains)

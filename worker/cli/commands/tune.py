@@ -53,21 +53,24 @@ def tune(
     level: Level = "story" if stories else "event"
     settings = settings_from(config, overrides, input__encoding=encoding)
     golds = _golds_by_day(files, level, encoding)
-    # Appending finds a bad path now, and leaves an older file whole should the search fail.
-    with output_file(output, inputs=[*files, config], append=True):
-        pass
+    if output.resolve() in (path.resolve() for path in (*files, config) if path):
+        raise UserError(f"{output} is already in use by this command; choose another --output")
+    if not output.parent.is_dir():
+        raise UserError(f"cannot write {output}: there is no such folder")
 
     reader = DayReader(settings)
     days = [reader.read(articles, named) for articles, named in golds.items()]
     fixed = {override.partition("=")[0].strip().removeprefix("papers.") for override in overrides or ()}
     trials = without(GRIDS[method], fixed)
     scores = try_all(days, method, trials, settings.papers, reader.analyser, level, tracked)
+    if not scores.f1.any():
+        raise UserError("no trial scores above 0: the gold may put no two articles together")
 
+    print(*_report(scores), sep="\n", file=sys.stderr if str(output) == "-" else sys.stdout)
     papers = settings.papers.model_dump(exclude_defaults=True) | trials[scores.best()]
     with output_file(output) as file:
         assert file
         tomli_w.dump({"pipeline": {"method": method}, "papers": papers}, file)
-    print(*_report(scores), sep="\n", file=sys.stderr if str(output) == "-" else sys.stdout)
     print(f"Wrote {output}. To use it: svodka run --config {output}", file=sys.stderr)
     reader.finish()
 

@@ -1,5 +1,7 @@
 """Clustering by relevance: Liu, Wang, Liu and Zhong, section 2.1."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -8,15 +10,23 @@ from worker.similarity.graph import Edges, Indices
 from worker.similarity.papers.centres import Centres
 from worker.similarity.papers.space import Space
 
+Entropy = tuple[NDArray[np.float64], NDArray[np.float64]]
+
+_entropies: WeakKeyDictionary[Space, dict[float, Entropy]] = WeakKeyDictionary()
+"""By threshold, so that trials of the balance cost nothing."""
+
 
 def relevance(space: Space, threshold: float, balance: float = 1.0) -> Indices:
     """Merges by average relevance, at most down to the threshold, and keeps the step of least clustering entropy."""
     merges = merges_down_to(space, "average", threshold)
-    within, between = entropy(space, merges)
+    known = _entropies.setdefault(space, {})
+    if threshold not in known:
+        known[threshold] = entropy(space, merges)
+    within, between = known[threshold]
     return components(len(space), merges.where(np.arange(np.argmin(within + balance * between))))
 
 
-def entropy(space: Space, merges: Edges) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def entropy(space: Space, merges: Edges) -> Entropy:
     """The two sums of formula 1, before any merge and after each."""
     centres = Centres(space, normalised=True)
     overall = space.centres(np.zeros(len(space), np.int32))[:1].toarray().ravel()
