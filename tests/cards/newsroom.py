@@ -60,6 +60,10 @@ def report(number, source=None, wording=None, at=NOON):
     return Article(f"r{number}", "Council approves new bridge", text, at + number, source, language="en")
 
 
+def documents_of(articles):
+    return list(map(Document.of, articles, analyser().analyse(articles)))
+
+
 class Newsroom:
     def __init__(self, language="ru", **settings):
         self.settings = CardSettings(**settings)
@@ -67,7 +71,7 @@ class Newsroom:
         self.requests = []
 
     def card(self, articles, previous=None, departed=(), as_of=math.inf):
-        documents = list(map(Document.of, articles, analyser().analyse(articles)))
+        documents = documents_of(articles)
         bodies = {article.id: article.text for article in articles if article.id not in departed}
 
         def texts(ids):

@@ -4,7 +4,8 @@ import msgspec
 import pytest
 
 from storage.records.articles import Article
-from tests.cards.newsroom import FIRE, MIDNIGHT, NOON, Newsroom, excerpts, fire, report
+from tests.cards.newsroom import FIRE, MIDNIGHT, NOON, Newsroom, documents_of, excerpts, fire, report
+from worker.cards.maker import Order
 
 REPORTS = [fire(0), fire(1), fire(2)]
 
@@ -41,6 +42,15 @@ def test_the_order_of_articles_and_the_cache_do_not_change_the_card():
     cards = [warm.card(list(order)) for order in itertools.permutations(REPORTS)]
     assert all(card == Newsroom().card(REPORTS) for card in cards)
     assert len(warm.requests) == 1
+
+
+def test_cards_made_together_equal_those_made_apart():
+    events = [REPORTS[:2], [], [fire(0, id="spam", source="spam.example")], REPORTS[2:]]
+    window = {document.stub.id: document for event in events for document in documents_of(event)}
+    bodies = {article.id: article.text for article in REPORTS}
+    orders = [Order([window[article.id].stub for article in event], None) for event in events]
+    together = Newsroom(blocked_sources=["spam.example"]).maker.event_cards(orders, window, lambda ids: bodies)
+    assert together == [Newsroom(blocked_sources=["spam.example"]).card(event) for event in events]
 
 
 def test_reprints_and_near_copies_go_under_their_original():

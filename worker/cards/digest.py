@@ -1,6 +1,7 @@
 """The words of an event's card that take close reading: summary, quotes, key phrases, names and the cited source."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from storage.records.cards import EventCard, Excerpt
 from worker.cards import mentions
@@ -14,40 +15,53 @@ from worker.cards.summary import summarise
 from worker.cards.tolls import Tolls
 
 
-def write_digest(
-    read: Mapping[Member, Passage],
-    members: Sequence[Member],
-    centre: Centre,
-    tolls: Tolls,
-    carried: EventCard,
-    reader: Reader,
-) -> EventCard:
-    """A card with these words alone. `carried` has those of the members that have left the window."""
-    passages, wording = list(read.values()), reader.wording
-    mostly_departed = 2 * sum(member.profile is None for member in members) > len(members)
+@dataclass(frozen=True, slots=True)
+class Material:
+    """What one event's words are written from."""
 
-    def blended(fresh: Sequence[Words], old: Sequence[Words], limit: int) -> tuple[Words, ...]:
-        return blend([old, fresh] if mostly_departed else [fresh, old], limit)
+    members: Sequence[Member]
+    read: dict[Member, Passage]
+    """Best first."""
+    centre: Centre
+    tolls: Tolls
+    carried: EventCard
+    """The words of the members that have left the window."""
+    mostly_departed: bool
 
-    actors, places = mentions.actors_and_places(passages, wording)
-    summary = _summary(passages, carried.summary, centre, tolls, reader)
-    outlets = {member.source.outlet for member in members}
-    return EventCard(
-        summary=summary,
-        quotes=blended(mentions.quotes(passages, actors, summary, wording), carried.quotes, mentions.MAX_QUOTES),
-        key_phrases=blended(mentions.phrases(passages), carried.key_phrases, mentions.MAX_PHRASES),
-        actors=blended(actors, carried.actors, mentions.MAX_ACTORS),
-        places=blended(places, carried.places, mentions.MAX_PLACES),
-        cited_source=cited_source(read, outlets, wording) or carried.cited_source,
-    )
+    def blend(self, fresh: Sequence[Words], carried: Sequence[Words], limit: int) -> tuple[Words, ...]:
+        """Words from the window and from before it. Those of the larger part of the event count for more."""
+        return blend([carried, fresh] if self.mostly_departed else [fresh, carried], limit)
 
 
-def _summary(
-    passages: Sequence[Passage], carried: tuple[Excerpt, ...], centre: Centre, tolls: Tolls, reader: Reader
-) -> tuple[Excerpt, ...]:
-    if not passages:
-        return carried
-    sentences = [sentence for passage in passages for sentence in passage.sentences]
-    for position, kept in enumerate(carried):
+def write_digests(events: Sequence[Material], reader: Reader) -> list[EventCard]:
+    """For each event, a card with these words alone.
+
+    Each job is done for all the events before the next, which keeps its code and tables in the processor's cache.
+    """
+    wording = reader.wording
+    passages = [list(event.read.values()) for event in events]
+    summaries = [_summary(event, reader) for event in events]
+    names = [mentions.actors_and_places(read, wording) for read in passages]
+    quotes = [mentions.quotes(read, names[at][0], summaries[at], wording) for at, read in enumerate(passages)]
+    phrases = [mentions.phrases(read) for read in passages]
+    cited = [cited_source(event.read, {member.source.outlet for member in event.members}, wording) for event in events]
+    return [
+        EventCard(
+            summary=summaries[at],
+            quotes=event.blend(quotes[at], event.carried.quotes, mentions.MAX_QUOTES),
+            key_phrases=event.blend(phrases[at], event.carried.key_phrases, mentions.MAX_PHRASES),
+            actors=event.blend(names[at][0], event.carried.actors, mentions.MAX_ACTORS),
+            places=event.blend(names[at][1], event.carried.places, mentions.MAX_PLACES),
+            cited_source=cited[at] or event.carried.cited_source,
+        )
+        for at, event in enumerate(events)
+    ]
+
+
+def _summary(event: Material, reader: Reader) -> tuple[Excerpt, ...]:
+    if not event.read:
+        return event.carried.summary
+    sentences = [sentence for passage in event.read.values() for sentence in passage.sentences]
+    for position, kept in enumerate(event.carried.summary):
         sentences.append(Sentence(kept.text, kept.article_id, position, reader.words(kept.text)))
-    return summarise(sentences, centre, tolls, reader.wording)
+    return summarise(sentences, event.centre, event.tolls, reader.wording)

@@ -1,7 +1,7 @@
 """Puts the card of one event together."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from itertools import islice
 from operator import attrgetter
@@ -10,13 +10,13 @@ from msgspec.structs import replace
 
 from storage.records.cards import EventCard, RankedArticle
 from worker.cards.carrying import NO_CARD, only, quoted_ids
-from worker.cards.digest import write_digest
+from worker.cards.digest import Material
 from worker.cards.headline import Candidate, choose_headline
 from worker.cards.members import Member
 from worker.cards.origin import first_article
 from worker.cards.passages import Passage
 from worker.cards.ranking import Centre, adding_news, rank
-from worker.cards.reader import Reader, Texts
+from worker.cards.reader import Reader
 from worker.cards.reprints import link_reprints, make_original
 from worker.cards.titles import Title
 from worker.cards.tolls import Tolls, latest_tolls, tolls_in
@@ -34,23 +34,22 @@ MOST_UNREAD = 10
 
 
 class EventDraft:
-    """The members of one event, grouped and ranked, from which its card is written."""
+    """The members of one event, grouped and ranked. It says what it wants read, and then writes the card."""
 
     def __init__(self, members: list[Member], previous: EventCard, reader: Reader, decay: float) -> None:
         """`members` are in order of time."""
-        self._members = members
-        self._previous = previous
+        self.members = members
+        self.previous = previous
         self._reader = reader
         self._decay = decay
-        self._passages: dict[Member, Passage] = {}
-        departed = {member.stub.id: member for member in members if member.profile is None}
-        self._carried = only(previous, departed) if departed else NO_CARD
+        self._departed = {member.stub.id: member for member in members if member.profile is None}
+        self._carried = only(previous, self._departed) if self._departed else NO_CARD
         known_copies = {}
-        if departed:
+        if self._departed:
             known_copies = dict(zip(previous.article_ids, previous.originals, strict=False))
             for article_id, closeness in zip(previous.article_ids, previous.closeness, strict=False):
-                if article_id in departed:
-                    departed[article_id].closeness = closeness
+                if article_id in self._departed:
+                    self._departed[article_id].closeness = closeness
         if len(members) > 1:
             link_reprints(members, known_copies)
         self._originals = [member for member in members if not member.original]
@@ -59,37 +58,39 @@ class EventDraft:
         self._centre.measure(members)
         self._floor = OFF_CENTRE * max((member.closeness for member in self._centre.sample), default=0)
         self._ranked = rank(members, decay)
+        self.stale = self._words_are_stale()
+        """Whether the previous card's summary, names and rubric must be written anew."""
+        self._chosen = self._worth_reading() if self.stale else []
+        self._passages: dict[Member, Passage] = {}
 
-    def card(self, texts: Texts, rubric_of: Callable[[Sequence[Member]], str | None]) -> EventCard:
-        """All but the counts of sources and the times."""
-        stale = self._words_are_stale()
-        read = self._read(self._worth_reading() if stale else [], texts)
-        tolls = self._latest_tolls(read)
-        words = self._previous
-        if stale:
-            count = len(self._originals)
-            words = replace(
-                write_digest(read, self._members, self._centre, tolls, self._carried, self._reader),
-                rubric=rubric_of(self._centre.sample) or self._previous.rubric,
-                rewrite_at=count + min((count + 1) // 2, MOST_UNREAD) if read else 0,
-            )
-        first = first_article(self._members, words.cited_source, self._reader.wording)
+    def wanted(self) -> list[Member]:
+        """The articles to read. Posts that may be shown are among them, for the sake of a title."""
+        shown = (*self._ranked[:LISTED], self.members[0], *self._standing)
+        return self._chosen + [member for member in shown if not member.stub.title]
+
+    def material(self, passages: Mapping[Member, Passage]) -> Material:
+        """Take the wanted ones among `passages`."""
+        self._passages = {member: passages[member] for member in self.wanted() if member in passages}
+        read = {member: passages[member] for member in self._chosen if member in passages}
+        mostly_departed = 2 * len(self._departed) > len(self.members)
+        return Material(self.members, read, self._centre, self._latest_tolls(read), self._carried, mostly_departed)
+
+    def card(self, material: Material, words: EventCard) -> EventCard:
+        """All but the counts of sources and the times. `words` is the previous card, or a digest if that was stale."""
+        rewrite_at = words.rewrite_at
+        if material.read:
+            rewrite_at = len(self._originals) + min((len(self._originals) + 1) // 2, MOST_UNREAD)
+        first = first_article(self.members, words.cited_source, self._reader.wording)
         adding = self._settle_ranks(first)
-        headline, headline_id = self._headline(tolls)
+        headline, headline_id = self._headline(material.tolls)
         positions = {member: position for position, member in enumerate(self._ranked)}
-        return EventCard(
+        return replace(
+            words,
             headline=headline,
             headline_article_id=headline_id,
-            summary=words.summary,
-            quotes=words.quotes,
-            key_phrases=words.key_phrases,
-            actors=words.actors,
-            places=words.places,
-            cited_source=words.cited_source,
-            rubric=words.rubric,
-            rewrite_at=words.rewrite_at,
+            rewrite_at=rewrite_at,
             first_article_id=first.stub.id,
-            reprint_count=len(self._members) - len(self._originals),
+            reprint_count=len(self.members) - len(self._originals),
             articles=self._listing(adding),
             article_ids=tuple([member.stub.id for member in positions]),
             closeness=tuple([member.closeness for member in positions]),
@@ -98,10 +99,10 @@ class EventDraft:
 
     def _words_are_stale(self) -> bool:
         """One more retelling is no reason to read again, but a lost article or a new toll is."""
-        previous = self._previous
+        previous = self.previous
         if len(self._originals) >= previous.rewrite_at:
             return True
-        if not quoted_ids(previous) <= {member.stub.id for member in self._members}:
+        if not quoted_ids(previous) <= {member.stub.id for member in self.members}:
             return True
         known = set(previous.article_ids)
         newcomers = [member for member in self._originals if member.stub.id not in known]
@@ -116,14 +117,8 @@ class EventDraft:
         latest = (member for member in reversed(self._originals) if member.profile and member.closeness >= floor)
         return [*islice(best, READ), *islice(latest, 1)]
 
-    def _read(self, chosen: list[Member], texts: Texts) -> dict[Member, Passage]:
-        """The passages of `chosen`. Posts that may be shown are read as well, for the sake of a title."""
-        shown = (*self._ranked[:LISTED], self._members[0], *self._standing)
-        self._passages = self._reader.read(chosen + [member for member in shown if not member.stub.title], texts)
-        return {member: self._passages[member] for member in chosen if member in self._passages}
-
     def _latest_tolls(self, read: dict[Member, Passage]) -> Tolls:
-        if len(self._members) == 1:
+        if len(self.members) == 1:
             return {}
         reporters = sorted({*self._originals[-TITLES:], *read}, key=attrgetter("at", "stub.id"))
         return latest_tolls((read.get(member) or self._title(member)).tolls for member in reporters)
@@ -131,8 +126,8 @@ class EventDraft:
     def _settle_ranks(self, first: Member) -> set[Member]:
         """List the first source, never as a reprint, and the latest articles that add news. Return all that do."""
         if first.original:
-            make_original(first, self._members)
-            self._ranked = rank(self._members, self._decay)
+            make_original(first, self.members)
+            self._ranked = rank(self.members, self._decay)
         if len(self._originals) == 1:
             return {first}
         compared = {member for member in (*self._ranked[:LISTED], *self._centre.sample) if not member.original}
@@ -167,14 +162,14 @@ class EventDraft:
             Candidate(title, member, set((member.profile and member.profile.title) or self._reader.words(title.text)))
             for title, member in distinct.values()
         ]
-        best = choose_headline(candidates, self._previous.headline_article_id, tolls)
+        best = choose_headline(candidates, self.previous.headline_article_id, tolls)
         return best.title.text, best.member.stub.id
 
     def _listing(self, adding: set[Member]) -> tuple[RankedArticle, ...]:
         listed = [member for member in self._ranked[:LISTED] if not member.original]
         added_before = {article.id for article in self._carried.articles if article.adds_news}
         reprints: dict[Member, list[str]] = defaultdict(list)
-        for member in self._members:
+        for member in self.members:
             if member.original:
                 reprints[member.original].append(member.stub.id)
         return tuple(

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from operator import attrgetter
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,6 +13,7 @@ from storage.records.cards import EventCard, StoryCard
 from storage.records.updates import Event
 from worker.cards.cache import ArticleCache
 from worker.cards.carrying import NO_CARD, without
+from worker.cards.digest import Material, write_digests
 from worker.cards.event import EventDraft
 from worker.cards.importance import coverage, strongest, voices_of
 from worker.cards.members import Member, Profile
@@ -25,12 +27,20 @@ from worker.cards.wording import wording_of
 from worker.settings.cards import CardSettings
 from worker.text.analyser import Analyser
 
-__all__ = ["CardMaker", "without"]
+__all__ = ["CardMaker", "Order", "without"]
 
+BATCH = 256
 CACHED_PROFILES = 20_000
 CLOCK_SKEW = 3600
 """How far an honest date may be ahead of the window."""
 RUBRIC_VOTERS = 6
+
+
+class Order(NamedTuple):
+    """An event that needs a card. Of `previous`, only the words of articles that are still members are ever kept."""
+
+    stubs: Sequence[Stub]
+    previous: EventCard | None
 
 
 class CardMaker:
@@ -45,6 +55,19 @@ class CardMaker:
         self._rubrics = load_rubric_model(settings.rubric_model)
         self._profiles: ArticleCache[Profile] = ArticleCache(CACHED_PROFILES)
 
+    def event_cards(
+        self, orders: Sequence[Order], documents: Mapping[str, Document], texts: Texts, as_of: float = math.inf
+    ) -> list[EventCard]:
+        """A card for each order. Many at once cost much less than one at a time.
+
+        The articles that are in `documents` are in the window. `texts` is asked for a few articles of each event.
+        `as_of` is the window's position: a date past it gives no advantage.
+        """
+        cards = []
+        for start in range(0, len(orders), BATCH):
+            cards += self._batch(orders[start : start + BATCH], documents, texts, as_of + CLOCK_SKEW)
+        return cards
+
     def event_card(
         self,
         stubs: Sequence[Stub],
@@ -53,32 +76,8 @@ class CardMaker:
         previous: EventCard | None,
         as_of: float = math.inf,
     ) -> EventCard:
-        """The card of the event whose articles are `stubs`, of which those in `documents` are in the window.
-
-        `texts` is called at most once, for a few articles. `as_of` is the window's position: a date past it gives no
-        advantage. Of `previous`, only the words of articles that are still members are ever kept.
-        """
-        if not stubs:
-            return NO_CARD
-        as_of += CLOCK_SKEW
-        members = self._members(stubs, documents if self._settings.enabled else {}, as_of)
-        shown = [member for member in members if not member.source.blocked]
-        if not shown:
-            card = NO_CARD
-        elif self._settings.enabled:
-            card = self._full_card(shown, texts, previous or NO_CARD, as_of)
-        else:
-            card = self._bare_card(shown)
-        blocked = tuple(member.stub.id for member in members if member.source.blocked)
-        times = [stub.published_at for stub in stubs]
-        return replace(
-            card,
-            article_ids=card.article_ids + blocked,
-            closeness=card.closeness + (0.0,) * len(blocked),
-            originals=card.originals + tuple(range(len(shown), len(members))),
-            first_published_at=datetime.fromtimestamp(min(times), UTC),
-            last_published_at=datetime.fromtimestamp(max(times), UTC),
-        )
+        """The card of one event."""
+        return self.event_cards([Order(stubs, previous)], documents, texts, as_of)[0]
 
     def story_card(self, events: Sequence[Event], previous: StoryCard | None) -> StoryCard:
         """The card of the story whose events are `events`. Hidden ones lend no words."""
@@ -89,6 +88,20 @@ class CardMaker:
         self._profiles.forget(article_ids)
         self._reader.forget(article_ids)
 
+    def _batch(
+        self, orders: Sequence[Order], documents: Mapping[str, Document], texts: Texts, as_of: float
+    ) -> list[EventCard]:
+        enabled, decay = self._settings.enabled, self._settings.decay
+        memberships = [self._members(order.stubs, documents if enabled else {}, as_of) for order in orders]
+        shown = ([member for member in members if not member.source.blocked] for members in memberships)
+        visible = {at: members for at, members in enumerate(shown) if members}
+        if enabled:
+            drafts = [EventDraft(visible[at], orders[at].previous or NO_CARD, self._reader, decay) for at in visible]
+            cards = dict(zip(visible, self._write(drafts, texts, as_of), strict=True))
+        else:
+            cards = {at: _bare_card(members) for at, members in visible.items()}
+        return [_framed(cards.get(at, NO_CARD), members) for at, members in enumerate(memberships)]
+
     def _members(self, stubs: Sequence[Stub], documents: Mapping[str, Document], as_of: float) -> list[Member]:
         """In order of time."""
         members = []
@@ -98,8 +111,22 @@ class CardMaker:
             members.append(Member(stub, self._sources.of(stub.source), at, profile))
         return sorted(members, key=attrgetter("at", "stub.id"))
 
-    def _full_card(self, members: list[Member], texts: Texts, previous: EventCard, as_of: float) -> EventCard:
-        card = EventDraft(members, previous, self._reader, self._settings.decay).card(texts, self._rubric_of)
+    def _write(self, drafts: Sequence[EventDraft], texts: Texts, as_of: float) -> list[EventCard]:
+        passages = self._reader.read([member for draft in drafts for member in draft.wanted()], texts)
+        materials = {draft: draft.material(passages) for draft in drafts}
+        words = {draft: draft.previous for draft in drafts}
+        stale = [draft for draft in drafts if draft.stale]
+        for draft, digest in zip(stale, write_digests([materials[d] for d in stale], self._reader), strict=True):
+            words[draft] = replace(digest, rubric=self._rubric_of(materials[draft]) or draft.previous.rubric)
+        cards = [draft.card(materials[draft], words[draft]) for draft in drafts]
+        return [self._weighed(card, draft.members, as_of) for card, draft in zip(cards, drafts, strict=True)]
+
+    def _rubric_of(self, event: Material) -> str | None:
+        voters = event.centre.sample[:RUBRIC_VOTERS]
+        scores = [member.profile.rubric_scores(self._rubrics) for member in voters if member.profile]
+        return self._rubrics.choose(scores, self._language) if scores else None
+
+    def _weighed(self, card: EventCard, members: Sequence[Member], as_of: float) -> EventCard:
         voices = voices_of(members, as_of)
         covered = coverage(voices, self._sources, self._settings.decay)
         return replace(
@@ -111,17 +138,30 @@ class CardMaker:
             voices=strongest(voices),
         )
 
-    def _rubric_of(self, members: Sequence[Member]) -> str | None:
-        scores = [member.profile.rubric_scores(self._rubrics) for member in members[:RUBRIC_VOTERS] if member.profile]
-        return self._rubrics.choose(scores, self._language) if scores else None
 
-    def _bare_card(self, members: list[Member]) -> EventCard:
-        titled = next((member for member in members if member.stub.title), members[0])
-        return EventCard(
-            headline=shorten(titled.stub.title),
-            headline_article_id=titled.stub.id,
-            source_count=len({member.stub.source or member for member in members}),
-            article_ids=tuple(member.stub.id for member in members),
-            closeness=(0.0,) * len(members),
-            originals=tuple(range(len(members))),
-        )
+def _bare_card(members: Sequence[Member]) -> EventCard:
+    titled = next((member for member in members if member.stub.title), members[0])
+    return EventCard(
+        headline=shorten(titled.stub.title),
+        headline_article_id=titled.stub.id,
+        source_count=len({member.stub.source or member for member in members}),
+        article_ids=tuple(member.stub.id for member in members),
+        closeness=(0.0,) * len(members),
+        originals=tuple(range(len(members))),
+    )
+
+
+def _framed(card: EventCard, members: Sequence[Member]) -> EventCard:
+    """`card` with the event's times, and with its blocked articles at the end."""
+    if not members:
+        return card
+    blocked = tuple(member.stub.id for member in members if member.source.blocked)
+    times = [member.stub.published_at for member in members]
+    return replace(
+        card,
+        article_ids=card.article_ids + blocked,
+        closeness=card.closeness + (0.0,) * len(blocked),
+        originals=card.originals + tuple(range(len(card.article_ids), len(members))),
+        first_published_at=datetime.fromtimestamp(min(times), UTC),
+        last_published_at=datetime.fromtimestamp(max(times), UTC),
+    )

@@ -20,7 +20,7 @@ HOST_ENDINGS = ("com", "org", "net", "co.uk", "ru", "ua", "com.ua", "by", "kz", 
 def appearance_times(stubs: Sequence[Stub], as_of: float, wording: Wording) -> list[float]:
     """When each article had surely appeared. A date with no real time of day counts from the end of that day."""
     stated = [min(stub.published_at, as_of) for stub in stubs]
-    middle = sorted(stated)[len(stated) // 2]
+    middle = sorted(stated)[len(stated) // 2] if stated else 0
     return [
         middle + 1 if at < middle - CLOCK_ERROR else at + DAY if at % DAY / 3600 in wording.midnights else at
         for at in stated
