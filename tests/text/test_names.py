@@ -35,6 +35,11 @@ def test_variants_share_a_key(analyser):
     assert names[0].key == names[2].key != names[1].key == names[3].key
 
 
+def test_a_full_name_shows_the_form_of_a_lone_surname(analyser):
+    names = names_in(analyser, "Приехал Джим Кварнстайн. По словам Кварнстайна, все готово.")
+    assert [name.text for name in names] == ["Джим Кварнстайн", "Кварнстайн"]
+
+
 def test_a_wife_and_a_husband_stay_two_people(analyser):
     names = names_in(analyser, "Дом купил Сергей Орлов. Об этом узнали от Анны Орловой.")
     assert [name.key for name in names] == ["орлов", "орлова"]

@@ -18,6 +18,7 @@ def quotes_in(analyser, text, language="ru"):
         ("«Мост откроют к весне», — сказал мэр Тулы Иван Петров.", "Иван Петров", True),
         ('"Мост откроют к весне", - заявила Анна Орлова.', "Анна Орлова", True),
         ("— Мост откроют к весне, — пообещал Иван Петров.", "Иван Петров", True),
+        ("Мэр Тулы Иван Петров: «Мост откроют к весне».", "Иван Петров", True),
         ("Иван Петров заявил: «Мост откроют к весне».", "Иван Петров", True),
         ("«Мост откроют к весне», — цитирует Ивана Петрова ТАСС.", "Иван Петров", True),
         ("«Мост откроют к весне», — сообщили в МЧС.", "МЧС", True),
@@ -56,11 +57,12 @@ def test_no_speaker_is_better_than_a_wrong_one(analyser, text):
     "text",
     [
         "Мост откроют к весне, сообщает ТАСС.",
+        "Иван Петров не считает, что мост откроют к весне.",
         "Об этом в среду, 5 мая, заявил Иван Петров.",
         "Театр показал пьесу «Как закалялась наша сталь» в Туле.",
     ],
 )
-def test_a_source_or_a_title_is_not_speech(analyser, text):
+def test_a_source_a_denial_or_a_title_is_not_speech(analyser, text):
     assert quotes_in(analyser, text) == []
 
 
@@ -78,6 +80,11 @@ def test_a_source_or_a_title_is_not_speech(analyser, text):
 )
 def test_english_speech(analyser, text, speaker, direct):
     assert quotes_in(analyser, text, "en") == [("the bridge will open soon", speaker, direct)]
+
+
+def test_a_paragraph_in_quotation_marks_goes_on_with_the_last_speech(analyser):
+    text = "«Мост откроют к весне», — сказал Иван Петров.\n«Деньги на это есть».\nПошел дождь.\n«Так было и вчера»."
+    assert quotes_in(analyser, text) == [(SAID, "Иван Петров", True), ("деньги на это есть", "Иван Петров", True)]
 
 
 def test_speech_that_goes_on_after_the_attribution_keeps_its_speaker(analyser):

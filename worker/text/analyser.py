@@ -21,7 +21,7 @@ from worker.text.words import Part, Word, term_of
 
 __all__ = ["ANALYSER_VERSION", "Analyser", "term_of"]
 
-ANALYSER_VERSION = 3
+ANALYSER_VERSION = 4
 """Rises whenever the same article would get another `Analysis`."""
 
 MOST_WORDS = 400

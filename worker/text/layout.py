@@ -54,7 +54,11 @@ def _next_sentence(codes: NDArray[np.uint32], tokens: Tokens, stop: int, end: in
     while word < min(end - 1, first + 3) and not shapes[word] & IS_WORD:
         word += 1
     caseless = shapes[word] & IS_WORD and codes[starts[word]] >= 0x590
-    return first if shapes[first] & AFTER_SPACE and (shapes[word] & (HAS_CAPITAL | IS_NUMBER) or caseless) else end
+    # Scraped texts lose the breaks between paragraphs: "в порту.Судно". But Яндекс.Карты is one name.
+    long_before = tokens.ends[stop - 1] - starts[stop - 1] > 2 or not shapes[stop - 1] & IS_WORD
+    glued = shapes[word] & HAS_CAPITAL and long_before and not shapes[stop - 1] & HAS_CAPITAL
+    spaced = shapes[first] & AFTER_SPACE and (shapes[word] & (HAS_CAPITAL | IS_NUMBER) or caseless)
+    return first if glued or spaced else end
 
 
 @njit(cache=True, nogil=True)

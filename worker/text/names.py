@@ -6,13 +6,17 @@ from msgspec import Struct
 
 from storage.records.analysis import Mark
 from worker.text.context import LAST_CONTENT
-from worker.text.forms import FAMILY, GRAMMAR, PART, TERM, TRAITS
-from worker.text.languages.language import UNLISTED, normalised
+from worker.text.forms import FAMILY, GRAMMAR, MARKS, PART, TERM, TRAITS
+from worker.text.languages.language import PERSON, UNLISTED, normalised
 from worker.text.name_tagger import GIVEN_NAME, NAME_KINDS, OPENS_PERSON, OUTSIDE, name_spans
 from worker.text.reading import Reading
 from worker.text.tokens import IS_DOTTED
+from worker.text.words import Trait
 
+ANIMATE = Trait.ANIMATE.value
 LONGEST_NAME = 12
+SURE = 2
+"""A lead in score of one sex over the other that no other mention may overrule."""
 QUOTE_PAIRS = ("«»", "“”", "《》")
 
 
@@ -43,10 +47,12 @@ def find_names(reading: Reading) -> list[Name]:
         if not content or len(rows) > LONGEST_NAME:
             continue
         if NAME_KINDS[number] is Mark.PERSON:
+            title = rows[0][TRAITS] & (ANIMATE | GIVEN_NAME) == ANIMATE and not rows[0][MARKS] & PERSON
+            content = content[1:] if title and len(content) > 1 else content  # Врач Анна Орлова
             traits = [rows[at][TRAITS] & (GIVEN_NAME | UNLISTED) for at in content[:2]]
             surname = content[0] if traits == [0, GIVEN_NAME] else content[-1]  # Иванов Петр Ильич
             last = first + content[-1] + 1 if reading.language.separator else end
-            people[rows[surname][TERM]].append((first, last, first + surname))
+            people[rows[surname][TERM]].append((first + content[0] * title, last, first + surname))
         else:
             key = " ".join(map(str, (number, *dict.fromkeys(rows[at][FAMILY] for at in content))))
             names.append(_thing(reading, first, end, first + content[0], first + content[-1] + 1, number, key))
@@ -85,15 +91,18 @@ def _person(reading: Reading, mentions: list[tuple[int, int, int]]) -> list[Name
     language = reading.language
     forms = [language.person_forms(reading, first, end) for first, end, _ in mentions]
     leaning = sum(choices[-1][0] - choices[0][0] for choices in forms)
-    names = []
-    for (first, end, surname), choices in zip(mentions, forms, strict=True):
-        # A mention that is sure of itself stands: a wife and a husband share an article.
+    names: list[Name] = []
+    # The longest go first: a given name shows the case, and so the form that a lone surname must have.
+    for (first, end, surname), choices in sorted(
+        zip(mentions, forms, strict=True), key=lambda item: item[0][0] - item[0][1]
+    ):
         own = choices[-1][0] - choices[0][0]
-        feminine = (own if abs(own) > 2 else leaning) > 0
-        text = choices[-1 if feminine else 0][1]
+        lead = own if abs(own) > SURE else leaning  # a wife and a husband share an article
+        feminine = lead > 0 if abs(lead) > 0.5 else None
+        text = choices[-1 if lead > 0 else 0][1]
+        if names and not feminine and end - first == 1 and normalised(text[:-1]) == names[0].key:
+            text = text[:-1]
         words = text.split() if language.separator else [text]
-        from_end = min(end - surname, len(words))
-        key = normalised(words[-from_end].rpartition(".")[2])
-        sex = feminine if abs(own) > 2 or abs(leaning) > 0.5 else None
-        names.append(Name(reading.starts.item(first), reading.ends.item(end - 1), Mark.PERSON, key, text, sex))
+        key = normalised(words[-min(end - surname, len(words))].rpartition(".")[2])
+        names.append(Name(reading.starts.item(first), reading.ends.item(end - 1), Mark.PERSON, key, text, feminine))
     return names

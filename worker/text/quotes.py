@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -14,7 +15,9 @@ from worker.text.speakers import Speakers
 from worker.text.speech_patterns import PATTERNS
 from worker.text.speech_symbols import SHORTEST_SPEECH, symbols_of
 
-CUE = re.compile("[vatd]|»,?-V")
+CUE = re.compile("[vatd]|»,?-[wr]{0,3}V|p:«")
+SPEECH_MARK = re.compile("^-|[«»]")
+LONE_QUOTATION = re.compile(r"«(?P<said>[^«»]{3,400})»?\.?")
 
 
 class Speech(Struct, frozen=True, gc=False):
@@ -28,58 +31,79 @@ class Speech(Struct, frozen=True, gc=False):
     direct: bool
 
 
+class Found(NamedTuple):
+    """A pattern's match. Its positions count from the token `offset`."""
+
+    match: re.Match[str]
+    offset: int
+    direct: bool
+
+    def span(self, group: str | int = 0) -> range:
+        return range(self.offset + self.match.start(group), self.offset + self.match.end(group))
+
+
 def find_quotes(reading: Reading, names: Sequence[Name]) -> list[Speech]:
-    """The speech in the body of an article, in order. `names` come from `find_names`."""
+    """The speech in the body of an article, in order. Indirect speech counts only if it has a speaker."""
     if reading.language.code not in PATTERNS:
         return []
     symbols = symbols_of(reading)
-    found = list(_matches(reading, symbols)) if CUE.search(symbols) else []
-    if not found:
+    matches = list(_in_body(reading, symbols)) if CUE.search(symbols) else []
+    if not matches:
         return []
-    speakers, quotes = Speakers(reading, names, symbols.replace("d", "v")), []
-    for match, offset, direct in sorted(found, key=lambda item: item[1] + item[0].start()):
-        parts = [part for part in ("said", "more") if match.groupdict().get(part)]
-        speaker = speakers.of_clause(offset + match.start("who"), offset + match.end("who"), offset + match.end())
-        for part in parts if direct or speaker else ():
-            first, length = offset + match.start(part), len(match[part].rstrip(",.-"))
-            if length >= SHORTEST_SPEECH and (direct or not _points_elsewhere(reading, symbols, first)):
+    speakers, speaker, quotes = Speakers(reading, names, symbols.replace("d", "v")), None, []
+    for found in matches:
+        groups = found.match.groupdict()
+        if "who" in groups:
+            speaker = speakers.of_clause(found.span("who").start, found.span("who").stop, found.span().stop)
+        for group in ("said", "more") if found.direct or speaker else ():
+            said = (groups.get(group) or "").removeprefix(",")
+            length = len(said.rstrip(",.-"))
+            if length < SHORTEST_SPEECH:
+                continue
+            first = found.span(group).stop - len(said)
+            if found.direct or not _points_elsewhere(reading, symbols, first):
                 start, end = reading.starts.item(first), reading.ends.item(first + length - 1)
-                quotes.append(Speech(start, end, reading.text[start:end], speaker, direct))
+                quotes.append(Speech(start, end, reading.text[start:end], speaker, found.direct))
     return quotes
 
 
-def _matches(reading: Reading, symbols: str) -> Iterator[tuple[re.Match[str], int, bool]]:
-    """Each match, with the token that its positions count from. A clause attributes one speech only."""
-    patterns, bounds = PATTERNS[reading.language.code], reading.sentence_bounds
+def _in_body(reading: Reading, symbols: str) -> Iterator[Found]:
     paragraphs = [*(reading.layout & PARAGRAPH_START).nonzero()[0].tolist(), len(symbols)]
+    speech_is_open = False
     for first, end in pairwise(paragraphs):
-        paragraph = symbols[first:end]
-        if reading.starts.item(first) < reading.body_start or not CUE.search(paragraph):
+        paragraph, matches = symbols[first:end], []
+        # A paragraph that is all one quotation goes on with the speech that ended the one before.
+        if speech_is_open and (sequel := LONE_QUOTATION.fullmatch(paragraph)):
+            matches = [Found(sequel, first, True)]
+        elif reading.starts.item(first) >= reading.body_start and CUE.search(paragraph):
+            matches = sorted(_in_paragraph(reading, symbols, first, end), key=lambda found: found.span().start)
+        speech_is_open = bool(matches) and matches[-1].direct and matches[-1].span().stop >= end - 1
+        yield from matches
+
+
+def _in_paragraph(reading: Reading, symbols: str, first: int, end: int) -> Iterator[Found]:
+    """Direct speech, and then indirect speech in the sentences that are left."""
+    patterns, bounds, paragraph = PATTERNS[reading.language.code], reading.sentence_bounds, symbols[first:end]
+    taken: set[int] = set()
+    for shape in patterns.direct if SPEECH_MARK.search(paragraph) else ():
+        for match in shape.finditer(paragraph):
+            found = Found(match, first, True)
+            if taken.isdisjoint(found.span()):
+                taken.update(found.span())
+                yield found
+    for start, stop in pairwise(bounds[bisect_right(bounds, first) - 1 : bisect_right(bounds, end)]):
+        sentence = symbols[start:stop]
+        if not CUE.search(sentence) or not taken.isdisjoint(range(start, stop)):
             continue
-        taken: set[int] = set()
-        for pattern in patterns if "«" in paragraph or paragraph[0] == "-" else ():
-            for match in pattern.shape.finditer(paragraph) if pattern.direct else ():
-                span = range(first + match.start(), first + match.end())
-                if taken.isdisjoint(span):
-                    taken.update(span)
-                    yield match, first, True
-        for start, stop in pairwise(bounds[bisect_right(bounds, first) - 1 : bisect_right(bounds, end)]):
-            sentence = symbols[start:stop]
-            if (
-                CUE.search(sentence)
-                and taken.isdisjoint(range(start, stop))
-                and not _cuts_quotation(reading, start, stop)
-            ):
-                matches = (pattern.shape.fullmatch(sentence) for pattern in patterns if not pattern.direct)
-                if indirect := next(filter(None, matches), None):
-                    yield indirect, start, False
+        whole = next(filter(None, (shape.fullmatch(sentence) for shape in patterns.indirect)), None)
+        if whole and not _cuts_quotation(reading, start, stop):
+            yield Found(whole, start, False)
 
 
 def _points_elsewhere(reading: Reading, symbols: str, first: int) -> bool:
-    return (
-        symbols[first] == "r"
-        and reading.lemmas(slice(first + 1, first + 2))[0] in reading.language.lists.pointers.split()
-    )
+    """As "об этом" does."""
+    pointers = reading.language.lists.pointers
+    return symbols[first] == "r" and reading.lemmas(slice(first + 1, first + 2))[0] in pointers.split()
 
 
 def _cuts_quotation(reading: Reading, first: int, end: int) -> bool:

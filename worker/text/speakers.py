@@ -6,10 +6,11 @@ from functools import cache
 from typing import NamedTuple
 
 from storage.records.analysis import Mark
-from worker.text.forms import GRAMMAR, PART, TERM, TRAITS
-from worker.text.languages.language import NOUN, PRONOUN, Language
+from worker.text.forms import GRAMMAR, MARKS, PART, TERM, TRAITS
+from worker.text.languages.language import NAME, NOUN, PERSON, PRONOUN, Language
 from worker.text.languages.russian_morphology import FEMININE, MASCULINE, NOMINATIVE, PLURAL
 from worker.text.layout import QUOTED
+from worker.text.name_tagger import GIVEN_NAME
 from worker.text.names import Name
 from worker.text.reading import Reading
 from worker.text.words import Trait, term_of
@@ -55,6 +56,7 @@ class Speakers:
     def of_clause(self, first: int, end: int, speech_end: int) -> str | None:
         """The fullest name that the article gives to the speaker of this attribution."""
         speaker = self._speaker(first, end)
+        speaker = None if speaker and self._is_common_word(speaker) else speaker
         self._last_speaker, self._last_end = speaker, speech_end
         if speaker is None or speaker.kind is not Mark.PERSON:
             return speaker.text if speaker else None
@@ -66,18 +68,36 @@ class Speakers:
         symbols = self._symbols
         cue = max(symbols.rfind(symbol, first, end) for symbol in "va")
         if cue < 0 or symbols[first] in "vV":
-            cue = min(at for at in range(first, end) if symbols[at] in "vVt")
+            cue = next((at for at in range(first, end) if symbols[at] in "vVt"), end)  # or else a colon
         if symbols[cue] == "t":
-            people = [name for _, _, name in self._within(cue, end) if name.kind is Mark.PERSON]
-            return people[0] if len(people) == 1 else self._antecedent(first, None) if "h" in symbols[cue:end] else None
+            return self._cited(first, cue, end)
         if symbols[cue] == "a":
             return self._source(cue, end)
         # The subject is before the verb if anything there can be one, and otherwise after it.
-        for start, stop in ((first, cue), (cue + 1, end)):
+        nearest = symbols.rfind(",", first, cue) + 1
+        opening = nearest if nearest and self._has_subject(nearest, cue) else first
+        for start, stop in ((opening, cue), (cue + 1, end)):
             found, speaker = self._subject(start, stop, cue)
             if found:
                 return speaker
-        return self._organisation(first, end, cue)
+        return self._organisation(opening, end, cue)
+
+    def _cited(self, first: int, verb: int, end: int) -> Name | None:
+        """As in "цитирует Иванова ТАСС". A name in Latin letters there is the outlet's."""
+        people = [
+            name for _, _, name in self._within(verb, end) if name.kind is Mark.PERSON and not name.text.isascii()
+        ]
+        if people:
+            return people[0] if len(people) == 1 else None
+        return self._antecedent(first, None) if "h" in self._symbols[verb:end] else None
+
+    def _has_subject(self, first: int, end: int) -> bool:
+        """Whether a noun or a pronoun in the nominative comes before the first preposition."""
+        parts, length = self._reading.parts, len(self._symbols[first:end].partition("r")[0])
+        return any(
+            (parts.item(at) <= NAME or self._symbols[at] == "h") and self._is_nominative(at)
+            for at in range(first, first + length)
+        )
 
     def _source(self, cue: int, end: int) -> Name | None:
         """After "according to"."""
@@ -87,7 +107,12 @@ class Speakers:
         people = [mention for mention in mentions if mention.name.kind is Mark.PERSON]
         if people:
             return people[-1].name if not self._is_owner(people[-1]) else None
-        if len(mentions) == 1 and self._is_body(mentions[0]) and mentions[0].first <= cue + 2:
+        if (
+            len(mentions) == 1
+            and self._is_body(mentions[0])
+            and mentions[0].first <= cue + (1 if self._declines else 2)
+            and mentions[0].end == end
+        ):
             return mentions[0].name
         return self._by_title(cue + 1, end, None)
 
@@ -122,6 +147,8 @@ class Speakers:
             return before[0].name if before and (before[0].end == verb or self._symbols[verb - 1] == "V") else None
         grammar = self._reading.rows.item(verb, GRAMMAR)
         if grammar & PLURAL:
+            if self._has_subject(first, verb):
+                return None
             preposition = self._symbols.find("r", first, end)
             bodies = [mention for mention in bodies if 0 <= preposition < mention.first <= preposition + 3]
         else:
@@ -185,6 +212,13 @@ class Speakers:
             and self._is_unchanged(mention)
             and not self._is_owner(mention)
         )
+
+    def _is_common_word(self, name: Name) -> bool:
+        """A lone word for a trade, which the tagger took for a name by its capital."""
+        at = self._reading.starts.searchsorted(name.start)
+        row = self._reading.rows[at].tolist()
+        is_alone = self._reading.ends[at] == name.end
+        return bool(is_alone and row[TRAITS] & (ANIMATE | GIVEN_NAME) == ANIMATE and not row[MARKS] & PERSON)
 
     def _is_body(self, mention: Mention) -> bool:
         is_medium = "." in mention.name.text or self._reading.terms.item(mention.first) in self._terms.media

@@ -13,54 +13,50 @@ import re
 from typing import NamedTuple
 
 
-class Pattern(NamedTuple):
-    """One shape of speech. Direct speech is sought in a paragraph; indirect speech must fill a sentence."""
+class Patterns(NamedTuple):
+    """Direct speech is sought in a paragraph; indirect speech must fill a sentence. An earlier pattern wins."""
 
-    shape: re.Pattern[str]
-    direct: bool
-
-
-def _direct(*shapes: str) -> tuple[Pattern, ...]:
-    return tuple(Pattern(re.compile(shape), True) for shape in shapes)
+    direct: list[re.Pattern[str]]
+    indirect: list[re.Pattern[str]]
 
 
-def _indirect(*shapes: str) -> tuple[Pattern, ...]:
-    return tuple(Pattern(re.compile(shape), False) for shape in shapes)
+def _compiled(*shapes: str) -> list[re.Pattern[str]]:
+    return list(map(re.compile, shapes))
 
 
 PATTERNS = {
-    "ru": (
-        *_direct(
+    "ru": Patterns(
+        direct=_compiled(
             r"(?:«|^-|^(?=[^«]*»))(?P<said>[^«»]{3,400}?)»?[,.]?-(?<=[,.»]-)(?P<who>[whpr]{0,3}[vt][^.«»:-]{0,40})"
             r"(?:\.-(?P<more>[^«»]{3,400})(?:»|$))?",
-            r"«(?P<said>[^«»]{3,400})»,?-(?P<who>V[^.«»:-]{0,40})",
-            r"«(?P<said>[^«»]{3,400})»,(?P<who>[vt][^.«»:-]{0,40})",
-            r"(?<![^.])(?P<who>[^.«»:]{0,40}v[whpr]{0,12}):«(?P<said>[^«»]{3,400})»",
+            r"«(?P<said>[^«»]{3,400})»,?-(?P<who>[wr]{0,3}V[^.«»:-]{0,40})",
+            r"(?<![^.,])«(?P<said>[^«»]{3,400})»,(?P<who>[vt][^.«»:-]{0,40})",
+            r"(?<![^.])(?P<who>[^.«»:]{0,40}?v[whpr]{0,12}|[wr]{0,12}p)(?:,c[^.«»:]{1,30})?:«(?P<said>[^«»]{3,400})»",
         ),
-        *_indirect(
+        indirect=_compiled(
             r"(?:[whpr]{1,3},?)?r(?P<who>[wh]?a(?:[wr,]{0,25}p|[whpr]{0,25})),(?P<said>.{4,})",
-            r"(?:[whr]{1,3},)?k(?P<who>[wh]{0,2}v(?:[wr,]{0,30}p|[whpr]{1,30})),(?P<said>.{4,})",
+            r"(?:[whr]{1,3},)?k(?P<who>[wh]{0,2}v(?:[wr]{3}[wr,]{0,30}p|[whpr]{1,30})),(?P<said>.{4,})",
             r"(?P<who>[^«»:c]{0,50}?v[whpr]{0,20}),c(?P<said>.{4,}?)(?:,[vt][whpr]{1,8})?\.?",
             r"(?P<said>.{4,}),-?(?P<who>v[whpr]{1,30})\.?",
         ),
     ),
-    "en": (
-        *_direct(
+    "en": Patterns(
+        direct=_compiled(
             r"«(?P<said>[^«»]{3,400}?)(?:,?»|»,)(?<!\.»)(?P<who>v[^.«»]{1,30}|[^.«»V]{1,30}?[vd])"
             r"(?:[whpr]{0,12}[.,]«(?P<more>[^«»]{3,400})(?:»|$))?",
             r"(?<![^.])(?P<who>[^.«»]{1,40}?[vd])[whpr]{0,12}[,:]«(?P<said>[^«»]{3,400})(?:»|$)",
         ),
-        *_indirect(
+        indirect=_compiled(
             r"(?P<who>ar[whpr]{1,20}),(?P<said>.{4,})",
             r"(?P<said>[^«»]{5,}),(?P<who>ar[whpr,]{1,25}|v[whpr,]{1,25}|[whpr]{1,12}[vd])[whpr]{0,8}\.?",
             r"(?P<who>[^«»:c]{1,40}?[vd])(?:[wpr]{0,10}c|(?<=v)(?=[whp][^.,]{0,12}V))(?P<said>.{4,})",
         ),
     ),
-    "zh": (
-        *_direct(
+    "zh": Patterns(
+        direct=_compiled(
             r"(?<![^.,])(?P<who>[^.«»,]{1,50}?v)w?[,:]?«(?P<said>[^«»]{3,400})»",
             r"(?<![^.,:])«(?P<said>[^«»]{3,400})»,?(?P<who>[^.«»,]{1,30}v)(?![^.,])",
         ),
-        *_indirect(r"(?:[^«»]{1,60}?,)??(?P<who>[^«»,]{1,40}?v)[,:](?P<said>.{4,})"),
+        indirect=_compiled(r"(?:[^«»]{1,60}?,)??(?P<who>[^«»,]{1,40}?v)[,:](?P<said>.{4,})"),
     ),
 }

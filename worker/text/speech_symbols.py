@@ -18,6 +18,8 @@ from worker.text.words import term_of
 SPEECH = Mark.SPEECH.value
 WORD, PERSON_END, RELATOR, OTHER_VERB, SAYING, QUOTE, ANY_STOP, FULL_STOP = b'wprVv"!.'
 SIGNS = {",，": ",", ":：": ":", "—–-−―": "-", '«»“”„"「」': '"', ".!?…。！？": "!"}
+NEGATED = re.compile("n[vdt]")
+PLAIN_WORDS = str.maketrans('"!n', "www")
 QUOTED_RUN = re.compile(b"\x01+")
 STRAY_MARK = re.compile('",-')
 SHORTEST_SPEECH = 4
@@ -32,7 +34,8 @@ def symbols_of(reading: Reading) -> str:
     )
     if '"' in symbols:
         symbols = _with_speech_marks(reading, symbols)
-    return symbols.replace('"', "w").replace("!", "w")
+    # What somebody did not say or does not believe is not their speech.
+    return NEGATED.sub("wV", symbols).translate(PLAIN_WORDS)
 
 
 def _with_speech_marks(reading: Reading, plain: str) -> str:
@@ -55,7 +58,12 @@ def _listed_symbols(language: Language) -> NDArray[np.uint32]:
     """Rows of a term and its symbol."""
     lists = language.lists
     words = {"t": lists.citing, "d": lists.addressing, "a": lists.according, "h": lists.third_person, "k": "как"}
-    words |= {"c": lists.complementisers, **{symbol: " ".join(signs) for signs, symbol in SIGNS.items()}}
+    words |= {
+        "n": lists.negations,
+        "v": lists.believing,
+        "c": lists.complementisers,
+        **{symbol: " ".join(signs) for signs, symbol in SIGNS.items()},
+    }
     return np.array([(term_of(word), ord(symbol)) for symbol in words for word in words[symbol].split()], np.uint32)
 
 
