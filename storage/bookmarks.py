@@ -9,7 +9,7 @@ from storage.connection import Client
 from storage.keys import Keys
 from storage.records.progress import Bookmark, Extent
 from storage.stream import StreamStore
-from storage.table import Table, packed
+from storage.table import Table, comparable, packed
 from storage.transaction import Check, Transaction
 
 
@@ -32,7 +32,7 @@ class Bookmarks:
     def __init__(self, client: Client, keys: Keys, reader: str, stream: Callable[[str], StreamStore]) -> None:
         self._client = client
         self._stream = stream
-        self._bookmarks = Table(client, keys[f"{reader}-bookmarks"], packed(Bookmark))
+        self._bookmarks = Table(client, keys[f"{reader}-bookmarks"], comparable(Bookmark))
         self._extent = Table(client, keys[f"{reader}-extent"], packed(Extent))
 
     def progress(self) -> Progress | None:

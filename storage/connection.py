@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 
 from redis import Redis, RedisCluster
 from redis.backoff import NoBackoff
-from redis.exceptions import ReadOnlyError as ReadOnlyError
 from redis.exceptions import RedisClusterException, RedisError
 from redis.retry import Retry
 

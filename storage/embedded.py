@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import IO
 
 from storage.connection import STORAGE_ERRORS, connect
 
@@ -33,7 +34,7 @@ rm -rf "$private"
 
 
 class EmbeddedServerError(Exception):
-    """The embedded server could not start."""
+    """The embedded server could not start, or died."""
 
 
 def server_binary() -> str:
@@ -87,13 +88,21 @@ def embedded_server(data_dir: Path | None = None) -> Iterator[str]:
         url = f"unix://{private / SOCKET}"
         while not _answers(url):
             if keeper.poll() is not None:
-                log.seek(0)
-                raise EmbeddedServerError(f"the embedded Redis did not start: {log.read().decode()[-400:].strip()}")
+                raise EmbeddedServerError(f"the embedded Redis did not start: {_last_words(log)}")
             time.sleep(0.005)
         if data_dir:
             (data_dir / SOCKET).unlink(missing_ok=True)
             (data_dir / SOCKET).symlink_to(private / SOCKET)
-        yield url
+        try:
+            yield url
+        finally:
+            if keeper.poll() is not None:
+                raise EmbeddedServerError(f"the embedded Redis died. {_last_words(log)}")
+
+
+def _last_words(log: IO[bytes]) -> str:
+    log.seek(0)
+    return log.read().decode(errors="replace")[-400:].strip()
 
 
 def _answers(url: str) -> bool:

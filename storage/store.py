@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from redis.exceptions import ResponseError
+from redis.exceptions import ConnectionError as RedisConnectionError
+from redis.exceptions import ReadOnlyError, ResponseError
 
 from storage.bookmarks import Bookmarks
 from storage.connection import Client
@@ -17,8 +18,9 @@ from storage.transaction import Transaction
 
 
 class Store:
-    def __init__(self, client: Client, prefix: str) -> None:
+    def __init__(self, client: Client, prefix: str, *, is_embedded: bool = False) -> None:
         self._client = client
+        self._is_embedded = is_embedded
         self._keys = keys = Keys(prefix, SHARED)
         self._opened: dict[str, StreamStore] = {}
         self._names = Table(client, keys["streams"], TEXT)
@@ -125,9 +127,12 @@ class Store:
             found.append("Redis keeps nothing on disk, or only snapshots; set appendonly yes")
         return sorted(set(found))
 
-    def reconnect(self) -> None:
-        """After a failover behind one name, a kept connection would stay on the replica for good."""
-        if pool := getattr(self._client, "connection_pool", None):
+    def recover_from(self, error: Exception) -> None:
+        """Prepare for another try, or raise `error` if none can succeed."""
+        if self._is_embedded and isinstance(error, RedisConnectionError):
+            raise error  # only a restart of this process brings its server back
+        # After a failover behind one name, a kept connection would stay on the replica for good.
+        if isinstance(error, ReadOnlyError) and (pool := getattr(self._client, "connection_pool", None)):
             pool.disconnect(inuse_connections=False)
 
     def close(self) -> None:

@@ -11,7 +11,7 @@ from storage.records.articles import Article, Stub
 from storage.records.decisions import Edit
 from storage.records.progress import Revision, Stream, StreamState
 from storage.records.updates import Event, FrontPage, Story, Update
-from storage.table import INTEGER, RAW, TEXT, Ranking, Table, as_json, compressed, packed
+from storage.table import INTEGER, RAW, TEXT, Ranking, Table, as_json, comparable, compressed, packed
 from storage.transaction import Transaction
 
 _UPDATE = compressed(as_json(Update))
@@ -35,18 +35,18 @@ class StreamStore:
         self.front_page_id = f"front-{name}"
 
         # Written by ingest.
-        self.revisions = Table(client, keys["revisions"], packed(Revision))
+        self.revisions = Table(client, keys["revisions"], comparable(Revision))
         self.bodies = Table(client, keys["bodies"], compressed(packed(Article)))
         self.analyses = Table(client, keys["analyses"], packed(Analysis))
         self.pending = Ranking(client, keys["pending"])
         """The change log: articles whose latest revision no pass has seen, by news time."""
         self.written = Table(client, keys["written"], INTEGER)
         """By partition, the offset below which this stream has every message."""
-        self.times = Table(client, keys["times"], packed(float))
+        self.times = Table(client, keys["times"], comparable(float))
         """Wall times: of the last `arrival`, and of the last `orphan` found."""
 
         # Written by the pass.
-        self.states = Table(client, keys["state"], packed(StreamState))
+        self.states = Table(client, keys["state"], comparable(StreamState))
         self.window = Ranking(client, keys["window"])
         self.stubs = Table(client, keys["stubs"], packed(Stub))
         self.articles = Membership(client, keys, "article")

@@ -28,6 +28,15 @@ def packed(kind: type[T]) -> Codec[T]:
     return Codec(msgspec.msgpack.encode, msgspec.msgpack.Decoder(kind).decode)
 
 
+def comparable(kind: type[T]) -> Codec[T]:
+    """For records that `Table.holds` compares: equal ones get equal bytes, even if given 1 for 1.0.
+
+    So their fields are part of the stored format, and adding one takes a migration.
+    """
+    codec = packed(kind)
+    return Codec(lambda record: codec.encode(codec.decode(codec.encode(record))), codec.decode)
+
+
 def as_json(kind: Any) -> Codec[Any]:
     return Codec(msgspec.json.encode, msgspec.json.Decoder(kind).decode)
 

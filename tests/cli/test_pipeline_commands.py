@@ -11,6 +11,8 @@ from contextlib import contextmanager
 import pytest
 from typer.testing import CliRunner
 
+from storage.connection import connect
+from storage.embedded import running_server
 from storage.keys import format_key
 from tests.downstream import Downstream
 from tests.news import DAY, START, message
@@ -106,6 +108,16 @@ def test_a_worker_that_cannot_start_says_why_without_a_traceback_or_a_password(t
     assert named.format(port=port) in result.stderr
     assert "hunter2" not in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_a_worker_whose_embedded_redis_dies_stops_so_that_it_can_be_restarted(tmp_path):
+    (tmp_path / "feeds.txt").write_text(f"http://127.0.0.1:{free_port()}/rss")
+    command = [*COMMAND, "run", "--port", "0", "--feeds", tmp_path / "feeds.txt", "-s", f"redis.data_dir={tmp_path}"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as worker:
+        assert "http" in worker.stdout.readline()
+        os.kill(connect(running_server(tmp_path)).info("server")["process_id"], signal.SIGKILL)
+        errors = worker.communicate(timeout=60)[1]
+    assert (worker.returncode, "the embedded Redis died" in errors) == (2, True)
 
 
 def test_data_of_a_newer_format_is_refused(redis_server, redis_settings):

@@ -1,5 +1,6 @@
 """The `svodka` command."""
 
+import gc
 import pkgutil
 import sys
 from importlib import import_module
@@ -23,6 +24,7 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    gc.set_threshold(50_000, 20, 100)  # records are many and hold no cycles, so frequent collection only costs time
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app(prog_name="svodka")

@@ -57,7 +57,9 @@ def _opened(url: str, settings: RedisSettings) -> Iterator[Store]:
     password = settings.password.get_secret_value() if settings.password and settings.url else None
     try:
         try:
-            store = Store(connect(url, password, cluster=settings.cluster), settings.prefix)
+            store = Store(
+                connect(url, password, cluster=settings.cluster), settings.prefix, is_embedded=not settings.url
+            )
             store.ping()
         except (ValueError, TypeError):
             raise UserError(

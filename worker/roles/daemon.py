@@ -13,7 +13,7 @@ from typing import Protocol
 import structlog
 from kafka.errors import KafkaError
 
-from storage.connection import STORAGE_ERRORS, ReadOnlyError
+from storage.connection import STORAGE_ERRORS
 from storage.store import Store
 from storage.transaction import ConflictError
 from worker.errors import UserError
@@ -91,8 +91,7 @@ class Daemon:
             log.info("a write was refused; starting again from Redis", loop=name, cause=str(conflict))
         except STORAGE_ERRORS as error:
             self._health.report("redis", error, loop=name)
-            if isinstance(error, ReadOnlyError):
-                self._store.reconnect()
+            self._store.recover_from(error)
         except KafkaError as error:
             self._health.report("kafka", error, loop=name)
             self._close(loop)

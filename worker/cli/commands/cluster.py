@@ -1,6 +1,5 @@
 """`svodka cluster`."""
 
-import gc
 import sys
 
 import typer
@@ -19,7 +18,6 @@ def cluster(
     overrides: Overrides = None,
 ) -> None:
     """Cluster a file as one window, without Redis, and print assignments."""
-    gc.disable()  # a short run that frees nothing: collecting would only cost time
     from worker.cli.progress import tracked
     from worker.cli.reading import ArticleFile, write_assignments
     from worker.clustering.methods import cluster_documents

@@ -10,7 +10,7 @@ from storage.records.cards import Card, EventCard, StoryCard
 from storage.records.decisions import Edit
 from storage.records.updates import Event, Status, Story, Update
 from worker.cards.front import heat
-from worker.cards.maker import without
+from worker.cards.maker import Order, without
 from worker.roles.clock import Spans
 from worker.roles.passes.roster import Roster, U
 from worker.roles.passes.step import Step
@@ -50,38 +50,43 @@ def _events(step: Step) -> dict[str, Event]:
     roster, window = step.events, step.memory.window
     roster.touch(step.stories.moved, remake_card=False)
     ids = _alive(step, roster)
-    stories = step.stories.homes(ids)
-    documents = window if step.entered.keys() <= window.keys() else ChainMap(step.entered, window)
-    absent = step.stream.stubs.get_many(
-        member for id in ids if roster.touched[id] for member in roster.members(id) if member not in documents
-    )
-    absent |= step.adopted
-    framed = _Framer(step, roster, ids)
+    cards = _event_cards(step, [id for id in ids if roster.touched[id]])
+    stories, framer = step.stories.homes(ids), _Framer(step, roster, ids)
     updates = {}
     for id in ids:
-        members, previous = roster.members(id), roster.stored.get(id)
-        card: EventCard = previous or EventCard()
-        if roster.touched[id]:
-            stubs = [documents[m].stub if m in documents else absent[m] for m in members]
-            reworded = step.corrected.intersection(members)
-            basis = without(previous, reworded) if previous and reworded else previous
-            card = step.memory.cards.event_card(stubs, documents, step.texts, basis, as_of=step.position)
-        is_open = any(member in window for member in members)
-        updates[id] = Event(**framed.fields(id, card, EventCard, is_open), story_id=stories.get(id))
-    step.memory.cards.forget([id for id in step.entered if id not in window])
+        is_open = any(member in window for member in roster.members(id))
+        fields = framer.fields(id, cards.get(id) or roster.stored[id], EventCard, is_open)
+        updates[id] = Event(**fields, story_id=stories.get(id))
     return updates
+
+
+def _event_cards(step: Step, ids: list[str]) -> dict[str, EventCard]:
+    roster, window = step.events, step.memory.window
+    corrected_outside = {id: document for id, document in step.entered.items() if id not in window}
+    documents = ChainMap(corrected_outside, window) if corrected_outside else window
+    absent = step.stream.stubs.get_many(m for id in ids for m in roster.members(id) if m not in documents)
+    absent |= step.adopted
+    orders = []
+    for id in ids:
+        members, previous = roster.members(id), roster.stored.get(id)
+        reworded = step.corrected.intersection(members)
+        stubs = [documents[member].stub if member in documents else absent[member] for member in members]
+        orders.append(Order(stubs, without(previous, reworded) if previous and reworded else previous))
+    cards = step.memory.cards.event_cards(orders, documents, step.texts, as_of=step.position)
+    step.memory.cards.forget(corrected_outside)
+    return dict(zip(ids, cards, strict=True))
 
 
 def _stories(step: Step, fresh: Mapping[str, Event]) -> dict[str, Story]:
     roster = step.stories
     ids = _alive(step, roster)
     step.events.load(member for id in ids for member in roster.members(id))
-    framed = _Framer(step, roster, ids)
+    framer = _Framer(step, roster, ids)
     updates = {}
     for id in ids:
         events = [fresh.get(member) or step.events.stored[member] for member in roster.members(id)]
         card = step.memory.cards.story_card(events, roster.stored.get(id))
-        updates[id] = Story(**framed.fields(id, card, StoryCard, any(event.status == "open" for event in events)))
+        updates[id] = Story(**framer.fields(id, card, StoryCard, any(event.status == "open" for event in events)))
     return updates
 
 

@@ -20,17 +20,17 @@ ORPHANS_A_STEP = 500
 def settle_orphans(step: Step, store: Store) -> bool:
     """False if there are none. Events go first, since a story follows its events."""
     stream = step.stream
+    nothing_found_since = stream.times.holds("orphan", stream.times.get("orphan"))
+    stories = {}
     if events := dict(islice(stream.orphan_events.scan(), ORPHANS_A_STEP)):
         for orphan in _take_over(step, step.events, events):
             _adopt_articles(step, orphan, store)
-        for id, orphan in events.items():
-            step.transaction.run(("HDEL", stream.orphan_events.key, id), when=stream.orphan_events.holds(id, orphan))
+        step.transaction.run(("HDEL", stream.orphan_events.key, *events), when=nothing_found_since)
     elif stories := dict(islice(stream.orphan_stories.scan(), ORPHANS_A_STEP)):
         forgotten = _take_over(step, step.stories, stories)
         step.events.load(id for story in forgotten for id in story.event_ids)
         step.events.survivors |= {id: old.merged_into for id, old in step.events.stored.items() if old.merged_into}
-        for id, story in stories.items():
-            step.transaction.run(("HDEL", stream.orphan_stories.key, id), when=stream.orphan_stories.holds(id, story))
+        step.transaction.run(("HDEL", stream.orphan_stories.key, *stories), when=nothing_found_since)
     return bool(events or stories)
 
 
