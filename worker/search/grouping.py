@@ -26,6 +26,7 @@ from worker.text.phrases import Phrase, key_phrases
 from worker.text.words import Word
 
 PHRASES = 5
+OFFERED_PHRASES = 30
 FULL_LIST = 100
 READ_CHARACTERS = 600
 """Of each result's text. Its beginning says what it is about, and the time is bounded."""
@@ -88,9 +89,9 @@ def group_results(
         if len(members) > 1:
             labelling = (articles[member] for member in members[:LABELLING_RESULTS])
             readings = [analyser.read(article.title, article.text, language) for article in labelling]
-            offered = key_phrases(readings, 2 * PHRASES, exclude=query_terms)
-            if offered:
-                groups.append((_most_telling(offered, members, terms[: len(first)]), members))
+            offered = key_phrases(readings, OFFERED_PHRASES, exclude=query_terms)
+            if phrases := _most_telling(offered, members, terms[: len(first)]):
+                groups.append((phrases, members))
 
     placed = {member for _, members in groups for member in members}
     unplaced: list[int] = []
@@ -127,13 +128,17 @@ def _space(analyses: Sequence[Analysis], query: Sequence[Word], language: str, r
 
 
 def _most_telling(phrases: Sequence[Phrase], members: Sequence[int], terms: Sequence[set[int]]) -> list[Phrase]:
-    """Weighs each phrase by the share of its results that are in this group, so that labels tell groups apart."""
+    """Prefers the phrases that many members have and few other results do.
 
-    def weighed(phrase: Phrase) -> Phrase:
+    A phrase of just one member scores nothing: it only fills the label, and draws no other result in.
+    """
+    weighed = []
+    for phrase in phrases:
         holds = [result.issuperset(phrase.terms) for result in terms]
-        return replace(phrase, score=phrase.score * sum(holds[member] for member in members) / max(sum(holds), 1))
-
-    return sorted(map(weighed, phrases), key=lambda phrase: -phrase.score)[:PHRASES]
+        inside = sum(holds[member] for member in members)
+        telling = inside**2 / (sum(holds) * len(members)) if inside > 1 else 0.0
+        weighed.append(replace(phrase, score=phrase.score**0.5 * telling))
+    return sorted(weighed, key=lambda phrase: -phrase.score)[:PHRASES]
 
 
 def _fit(phrases: Sequence[Phrase], terms: set[int]) -> float:

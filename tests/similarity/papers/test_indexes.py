@@ -31,7 +31,7 @@ def analysis(*words):
 
 
 def analysed(*news):
-    return ANALYSER.analyse([Article("", *(text.split("|") + [""])[:2], 0.0, language="ru") for text in news])
+    return ANALYSER.analyse([Article("", *text.partition("|")[::2], 0.0, language="ru") for text in news])
 
 
 def lexicon(concepts=(), **settings):

@@ -26,7 +26,7 @@ def merges_down_to(space: Space, linkage: LinkageName, threshold: float) -> Edge
     """The merges of average or centre linkage, in order. A higher threshold reuses the tree of a lower one."""
     trees = _trees.setdefault(space, {})
     if linkage not in trees or threshold < trees[linkage][0]:
-        trees[linkage] = threshold, merge(space, np.arange(len(space)), linkage == "centre", threshold)
+        trees[linkage] = threshold, merge(space, np.arange(len(space), dtype=np.int32), linkage == "centre", threshold)
     tree = trees[linkage][1]
     # A merge of centres can be closer than the one before it, so the cut is at the first that falls short.
     return tree.where(np.minimum.accumulate(tree.similarity) > threshold - ROUNDING)
@@ -44,7 +44,8 @@ def merge(space: Space, labels: Indices, normalised: bool, threshold: float) -> 
     def offer(cluster: int) -> None:
         scores = centres.similarities(clusters[cluster])
         scores[cluster] = 0
-        partner = int(scores.argmax())
+        # A tie goes to the next cluster. Were it the first, each merge among many reprints would void all their offers.
+        partner = max(cluster + int(scores[cluster:].argmax()), int(scores[: cluster + 1].argmax()), key=scores.item)
         if scores[partner] > max(threshold - ROUNDING, 0):
             sizes = len(clusters[cluster]), len(clusters[partner])
             heapq.heappush(queue, (-float(scores[partner]), cluster, partner, *sizes))

@@ -13,7 +13,7 @@ def kmedoids(space: Space, threshold: float, iterations: int, clusters: int | No
     Every article goes to its closest medoid, however far. Only one that shares nothing with any stays alone.
     """
     sizes = np.bincount(first_pass(space, threshold), minlength=len(space))
-    medoids = np.sort(np.argsort(-sizes, kind="stable")[: clusters or np.count_nonzero(sizes)])
+    medoids = np.sort(np.argsort(-sizes, kind="stable")[: clusters or np.count_nonzero(sizes)]).astype(np.int32)
     labels = space.closest(space.rows[medoids])
     for _ in range(iterations):
         before, medoids = medoids, _medoids(space, labels)
