@@ -116,7 +116,7 @@ def _batches(numbers: list[int], articles: Sequence[Article]) -> Iterator[list[i
 
 def _analyse_batch(reader: Reader, articles: Sequence[Article], whole: bool) -> list[Analysis]:
     limit, most_words = (NO_LIMIT, NO_LIMIT) if whole else (reader.language.analysed_characters, MOST_WORDS)
-    pieces = []
+    pieces: list[str] = []
     for article in articles:
         pieces += (_beginning(article.title, TITLE_CHARACTERS), _beginning(article.text, limit))
     reading, bounds = reader.read(pieces, overlapping=True)

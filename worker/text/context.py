@@ -1,11 +1,11 @@
 """Marks that depend on a word's neighbours, and the choice of the words that an analysis keeps."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from storage.records.analysis import Mark
 from worker.text.forms import FAMILY, MARKS, PART, TERM, TRAITS
+from worker.text.kernels import inlined, kernel
 from worker.text.words import Part, Trait, term_of
 
 TITLE, NUMBER, DATE, BACKGROUND = Mark.TITLE.value, Mark.NUMBER.value, Mark.DATE.value, Mark.BACKGROUND.value
@@ -18,7 +18,7 @@ FULL_STOP = term_of(".")
 RECALLING_WORDS = 3
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _recalls(rows: NDArray[np.uint32], layout: NDArray[np.uint16], first: int, end: int) -> bool:
     for at in range(first, min(end, first + RECALLING_WORDS)):
         if at > first and layout[at] & SENTENCE_START:
@@ -28,7 +28,7 @@ def _recalls(rows: NDArray[np.uint32], layout: NDArray[np.uint16], first: int, e
     return False
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _join_pair(rows: NDArray[np.uint32], at: int, pairs: NDArray[np.uint32]) -> None:
     for pair in range(len(pairs)):
         if pairs[pair, 0] == rows[at - 1, TERM] and pairs[pair, 1] == rows[at, TERM]:
@@ -37,7 +37,7 @@ def _join_pair(rows: NDArray[np.uint32], at: int, pairs: NDArray[np.uint32]) -> 
                 rows[word, MARKS] = rows[word, MARKS] & ~KINDS | pairs[pair, 3]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def mark_context(
     rows: NDArray[np.uint32], layout: NDArray[np.uint16], bounds: NDArray[np.intp], pairs: NDArray[np.uint32]
 ) -> None:
@@ -71,7 +71,7 @@ def mark_context(
                 _join_pair(rows, at, pairs)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def keep_content(
     rows: NDArray[np.uint32], bounds: NDArray[np.intp], most_words: int
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.uint16], NDArray[np.intp]]:

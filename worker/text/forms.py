@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from worker.text.kernels import inlined, kernel
 from worker.text.tokens import LONGEST_WORD, Tokens
 from worker.text.words import term_of
 
@@ -83,7 +83,7 @@ class FormTable:
         self.fill(self._keys[:kept], self._rows[:kept], self.spellings[: self._rows[kept, LEMMA_START]])
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _slot_of(slots: NDArray[np.int32], keys: NDArray[np.uint64], key: np.uint64) -> int:
     last = len(slots) - 1
     slot = np.int64(key >> np.uint64(32)) & last
@@ -92,13 +92,13 @@ def _slot_of(slots: NDArray[np.int32], keys: NDArray[np.uint64], key: np.uint64)
     return int(slot)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _index(slots: NDArray[np.int32], keys: NDArray[np.uint64], first: int, end: int) -> None:
     for row in range(first, end):
         slots[_slot_of(slots, keys, keys[row])] = row
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _find(
     slots: NDArray[np.int32], keys: NDArray[np.uint64], rows: NDArray[np.uint32], wanted: NDArray[np.uint64]
 ) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:

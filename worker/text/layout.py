@@ -1,10 +1,10 @@
 """Finds sentences, paragraphs and quotation marks, and the capitals that their position explains."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from storage.records.analysis import Mark
+from worker.text.kernels import kernel
 from worker.text.tokens import (
     AFTER_SPACE,
     ALL_CAPITALS,
@@ -28,7 +28,7 @@ DASHES = tuple(map(ord, "—–-−"))
 STRAIGHT_QUOTE, LOW_QUOTE, HIGH_QUOTE, COLON, COMMA = map(ord, '"„“:,')
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _is_abbreviation(tokens: Tokens, at: int, abbreviations: NDArray[np.uint64]) -> bool:
     shape, key = tokens.shapes[at], tokens.keys[at]
     if shape & IS_DOTTED or (shape & HAS_CAPITAL and shape & AFTER_SPACE and tokens.ends[at] - tokens.starts[at] == 1):
@@ -39,7 +39,7 @@ def _is_abbreviation(tokens: Tokens, at: int, abbreviations: NDArray[np.uint64])
     return place < len(abbreviations) and abbreviations[place] == key and not is_unit
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _next_sentence(codes: NDArray[np.uint32], tokens: Tokens, stop: int, end: int) -> int:
     """The token that opens a sentence after the full stop at `stop`, or `end` if the sentence goes on."""
     starts, shapes = tokens.starts, tokens.shapes
@@ -61,7 +61,7 @@ def _next_sentence(codes: NDArray[np.uint32], tokens: Tokens, stop: int, end: in
     return first if glued or spaced else end
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _mark_quoted(codes: NDArray[np.uint32], tokens: Tokens, first: int, end: int, marks: NDArray[np.uint16]) -> None:
     depth, opened_with = 0, 0
     for at in range(first, end):
@@ -83,7 +83,7 @@ def _mark_quoted(codes: NDArray[np.uint32], tokens: Tokens, first: int, end: int
         marks[at] |= QUOTED if depth and earlier_depth else 0
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _explain_capitals(
     codes: NDArray[np.uint32], tokens: Tokens, first: int, end: int, marks: NDArray[np.uint16]
 ) -> None:
@@ -107,7 +107,7 @@ def _explain_capitals(
         opening = False
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def lay_out(codes: NDArray[np.uint32], tokens: Tokens, abbreviations: NDArray[np.uint64]) -> NDArray[np.uint16]:
     """Marks for the first token of each sentence and paragraph, and for quoted words.
 

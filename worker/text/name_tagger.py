@@ -3,12 +3,12 @@
 from functools import cache
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from storage.records.analysis import Mark
 from worker.text.context import CAPITALISED, KINDS, SENTENCE_START
 from worker.text.forms import GRAMMAR, MARKS, PART, TERM, TRAITS
+from worker.text.kernels import kernel
 from worker.text.languages.lists import DATA
 from worker.text.tokens import HAS_CAPITAL, IS_WORD, STARTS_LINE, Tokens
 from worker.text.words import Trait
@@ -22,7 +22,7 @@ WEIGHT_ROWS = (1 << FEATURE_BITS) + LABEL_COUNT
 """A row of weights for each feature, and then one for each previous label."""
 FEATURE_COUNT = 30
 SHOWN_MARKS = KINDS | (Mark.QUOTED | Mark.DATE | Mark.SPEECH | Mark.CAPITALISED).value
-GIVEN_NAME = Trait.GIVEN_NAME.value
+GIVEN_NAME, ANIMATE = Trait.GIVEN_NAME.value, Trait.ANIMATE.value
 IMPOSSIBLE = -1e9
 
 
@@ -48,7 +48,7 @@ def _weights(code: str) -> NDArray[np.int8] | None:
     return weights
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def features_of(
     codes: NDArray[np.uint32], tokens: Tokens, layout: NDArray[np.uint16], rows: NDArray[np.uint32]
 ) -> NDArray[np.uint32]:
@@ -107,7 +107,7 @@ def features_of(
     return features
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def best_labels(
     features: NDArray[np.uint32], shapes: NDArray[np.uint8], weights: NDArray[np.int8] | NDArray[np.float32]
 ) -> NDArray[np.uint8]:
@@ -137,13 +137,14 @@ def best_labels(
     return labels
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _correct(labels: NDArray[np.uint8], tokens: Tokens, rows: NDArray[np.uint32]) -> None:
     """Two rules about names of one word, which the model cannot apply as it sees only the nearest tokens."""
     for at in range(len(labels)):
         if continues_name(labels, at) or continues_name(labels, at + 1):
             continue
-        if not rows[at, MARKS] & (CAPITALISED | KINDS):
+        is_trade = rows[at, TRAITS] & (ANIMATE | GIVEN_NAME) == ANIMATE and not rows[at, MARKS] & KINDS
+        if not rows[at, MARKS] & (CAPITALISED | KINDS) or (is_trade and labels[at] == OPENS_PERSON):
             labels[at] = OUTSIDE  # a common word, perhaps at the start of a sentence
         elif not tokens.shapes[at] & HAS_CAPITAL:
             continue
@@ -153,12 +154,12 @@ def _correct(labels: NDArray[np.uint8], tokens: Tokens, rows: NDArray[np.uint32]
                     labels[at] = OPENS_PERSON  # the surname of a person whom the article names in full
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def continues_name(labels: NDArray[np.uint8], at: int) -> bool:
     return bool(at < len(labels) and labels[at] != OUTSIDE and labels[at] % 2 == 0)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def name_spans(labels: NDArray[np.uint8]) -> NDArray[np.intp]:
     """The first token, the end token and the index in `NAME_KINDS` of each name."""
     spans, count = np.empty((len(labels), 3), np.intp), 0

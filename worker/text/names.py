@@ -8,16 +8,14 @@ from storage.records.analysis import Mark
 from worker.text.context import LAST_CONTENT
 from worker.text.forms import FAMILY, GRAMMAR, MARKS, PART, TERM, TRAITS
 from worker.text.languages.language import PERSON, UNLISTED, normalised
-from worker.text.name_tagger import GIVEN_NAME, NAME_KINDS, OPENS_PERSON, OUTSIDE, name_spans
+from worker.text.name_tagger import ANIMATE, GIVEN_NAME, NAME_KINDS, OPENS_PERSON, OUTSIDE, name_spans
 from worker.text.reading import Reading
 from worker.text.tokens import IS_DOTTED
-from worker.text.words import Trait
 
-ANIMATE = Trait.ANIMATE.value
 LONGEST_NAME = 12
 SURE = 2
 """A lead in score of one sex over the other that no other mention may overrule."""
-QUOTE_PAIRS = ("«»", "“”", "《》")
+QUOTE_PAIRS = (("«", "»"), ("“", "”"), ("《", "》"))
 
 
 class Name(Struct, frozen=True, gc=False):

@@ -6,11 +6,11 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from worker.text.context import DATE, LAST_CONTENT, SENTENCE_START
 from worker.text.forms import GRAMMAR, MARKS, PART, TERM, TRAITS
+from worker.text.kernels import kernel
 from worker.text.languages.language import (
     ADJECTIVE,
     NAME,
@@ -21,7 +21,7 @@ from worker.text.languages.language import (
     VERB,
     Language,
 )
-from worker.text.languages.russian_morphology import GENITIVE
+from worker.text.languages.russian_morphology import ANY, GENITIVE
 from worker.text.name_tagger import OPENS_PLACE, OUTSIDE, continues_name
 from worker.text.phrase_features import MODIFIER, NOUN_LIKE, OTHER, PERSONAL, SPEECH, VERB_LIKE, measure
 from worker.text.reading import Reading
@@ -68,12 +68,12 @@ def _patterns(language: Language) -> NDArray[np.bool_]:
     return allowed
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _is_hyphen(tokens: Tokens, rows: NDArray[np.uint32], at: int) -> bool:
     return bool(0 < at < len(rows) and rows[at, TERM] == HYPHEN and not tokens.shapes[at] & AFTER_SPACE)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _classes(tokens: Tokens, rows: NDArray[np.uint32], labels: NDArray[np.uint8]) -> NDArray[np.uint8]:
     classes = np.zeros(len(rows), np.uint8)
     for at in range(len(rows)):
@@ -91,12 +91,12 @@ def _classes(tokens: Tokens, rows: NDArray[np.uint32], labels: NDArray[np.uint8]
     return classes
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _is_grammatical(rows: NDArray[np.uint32], classes: NDArray[np.uint8], first: int, end: int) -> bool:
     """Adjectives agree with their noun, and every noun but the first is in the genitive."""
-    agreed = -1
+    agreed = ANY
     for at in range(first, end):
-        agreed &= np.int64(rows[at, GRAMMAR])
+        agreed &= int(rows[at, GRAMMAR])
         if not agreed:
             return False
         if classes[at] == NOUN_LIKE:
@@ -104,7 +104,7 @@ def _is_grammatical(rows: NDArray[np.uint32], classes: NDArray[np.uint8], first:
     return True
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _is_scrap(tokens: Tokens, classes: NDArray[np.uint8], first: int, last: int) -> bool:
     """One character, or a run that begins or ends between two lone characters, which likely make one word."""
     starts, ends = tokens.starts, tokens.ends
@@ -117,7 +117,7 @@ def _is_scrap(tokens: Tokens, classes: NDArray[np.uint8], first: int, last: int)
     return False
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _occurrences(
     tokens: Tokens,
     rows: NDArray[np.uint32],

@@ -3,21 +3,20 @@
 from functools import cache
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from storage.records.analysis import Mark
 from worker.text.context import BACKGROUND, CAPITALISED, LAST_CONTENT, SENTENCE_START, TITLE
 from worker.text.forms import FAMILY, MARKS, PART, TERM, TRAITS
+from worker.text.kernels import kernel
 from worker.text.languages.language import (
     PUNCTUATION,
     UNLISTED,
 )
 from worker.text.languages.lists import DATA
-from worker.text.name_tagger import OPENS_ORGANISATION, OPENS_PERSON, OPENS_PLACE, continues_name
+from worker.text.name_tagger import ANIMATE, OPENS_ORGANISATION, OPENS_PERSON, OPENS_PLACE, continues_name
 from worker.text.reading import Reading
 from worker.text.tokens import ALL_CAPITALS, Tokens
-from worker.text.words import Trait
 
 # Classes of words.
 OTHER, NOUN_LIKE, MODIFIER, VERB_LIKE, PERSONAL = range(5)
@@ -31,7 +30,7 @@ LOG_COUNT, IN_TITLE, IN_LEAD, LEFT_FREE, RIGHT_FREE, BOTH_FREE, NEAR_CUE, IN_QUO
 AFTER_FUNCTION, BEFORE_FUNCTION, BEFORE_PUNCTUATION, LAST_PLACE, SUMMED = range(10, 15)
 FEATURE_COUNT = 39
 
-ANIMATE, SPEECH, QUOTED = Trait.ANIMATE.value, Mark.SPEECH.value, Mark.QUOTED.value
+SPEECH, QUOTED = Mark.SPEECH.value, Mark.QUOTED.value
 Measured = tuple[NDArray[np.int64], NDArray[np.intp], NDArray[np.float32], NDArray[np.intp]]
 
 
@@ -52,7 +51,7 @@ def _rarity(code: str) -> tuple[NDArray[np.uint32], NDArray[np.float32]]:
         return stored["terms"], (stored["rarity"] / 255).astype(np.float32)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _numbered(keys: NDArray[np.int64]) -> tuple[NDArray[np.intp], int]:
     """A number for each key, from 0 in order of first appearance, and how many there are."""
     last = (4 << int(np.log2(len(keys) + 1))) - 1
@@ -67,7 +66,7 @@ def _numbered(keys: NDArray[np.int64]) -> tuple[NDArray[np.intp], int]:
     return numbers, count
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _word_figures(
     layout: NDArray[np.uint16], rows: NDArray[np.uint32], terms: NDArray[np.uint32], rarity: NDArray[np.float32]
 ) -> NDArray[np.float64]:
@@ -89,7 +88,7 @@ def _word_figures(
     return figures
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _measure(
     tokens: Tokens,
     rows: NDArray[np.uint32],
@@ -137,7 +136,7 @@ def _measure(
     return keys, spans, features, numbers
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _finish(
     features: NDArray[np.float32],
     tokens: Tokens,

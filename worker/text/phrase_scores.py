@@ -5,9 +5,9 @@ from functools import cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from worker.text.kernels import kernel
 from worker.text.languages.lists import DATA
 from worker.text.phrase_candidates import Candidates, find_candidates
 from worker.text.phrase_features import LOG_COUNT
@@ -45,7 +45,7 @@ def _model(code: str) -> tuple[NDArray[np.float32], ...]:
         return tuple(np.ascontiguousarray(stored[name]) for name in ("hidden", "hidden_bias", "output", "bias"))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _scores(
     features: NDArray[np.float32],
     hidden: NDArray[np.float32],
@@ -68,7 +68,7 @@ def _scores(
     return scores
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _pass_to_phrases(
     candidates: Candidates, scores: NDArray[np.float32], labels: NDArray[np.uint8], share: float
 ) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from worker.text.languages.lists import lines_of
 from worker.text.layout import PARAGRAPH_START, QUOTED
 from worker.text.names import Name
 from worker.text.reading import Reading
@@ -77,7 +78,7 @@ def _in_body(reading: Reading, symbols: str) -> Iterator[Found]:
             matches = [Found(sequel, first, True)]
         elif reading.starts.item(first) >= reading.body_start and CUE.search(paragraph):
             matches = sorted(_in_paragraph(reading, symbols, first, end), key=lambda found: found.span().start)
-        speech_is_open = bool(matches) and matches[-1].direct and matches[-1].span().stop >= end - 1
+        speech_is_open = bool(matches) and matches[-1].span().stop >= end - 1
         yield from matches
 
 
@@ -102,8 +103,9 @@ def _in_paragraph(reading: Reading, symbols: str, first: int, end: int) -> Itera
 
 def _points_elsewhere(reading: Reading, symbols: str, first: int) -> bool:
     """As "об этом" does."""
-    pointers = reading.language.lists.pointers
-    return symbols[first] == "r" and reading.lemmas(slice(first + 1, first + 2))[0] in pointers.split()
+    return symbols[first] == "r" and reading.lemmas(slice(first, first + 2)) in lines_of(
+        reading.language.lists.pointers
+    )
 
 
 def _cuts_quotation(reading: Reading, first: int, end: int) -> bool:

@@ -64,10 +64,6 @@ class Reading:
         return [*(self.layout & SENTENCE_START).nonzero()[0].tolist(), len(self.layout)]
 
     @cached_property
-    def sentence_numbers(self) -> NDArray[np.int_]:
-        return (self.layout & SENTENCE_START != 0).cumsum() - 1
-
-    @cached_property
     def sentences(self) -> list[tuple[int, int]]:
         """The start and end of each sentence, the title's first."""
         bounds = np.array(self.sentence_bounds)

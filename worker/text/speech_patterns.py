@@ -36,7 +36,7 @@ PATTERNS = {
         indirect=_compiled(
             r"(?:[whpr]{1,3},?)?r(?P<who>[wh]?a(?:[wr,]{0,25}p|[whpr]{0,25})),(?P<said>.{4,})",
             r"(?:[whr]{1,3},)?k(?P<who>[wh]{0,2}v(?:[wr]{3}[wr,]{0,30}p|[whpr]{1,30})),(?P<said>.{4,})",
-            r"(?P<who>[^«»:c]{0,50}?v[whpr]{0,20}),c(?P<said>.{4,}?)(?:,[vt][whpr]{1,8})?\.?",
+            r"(?:[^«»v]{1,80}?,)??(?P<who>[^«»:c]{0,50}?v[whpr]{0,20}),c(?P<said>.{4,}?)(?:,[vt][whpr]{1,8})?\.?",
             r"(?P<said>.{4,}),-?(?P<who>v[whpr]{1,30})\.?",
         ),
     ),

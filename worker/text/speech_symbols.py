@@ -4,11 +4,11 @@ import re
 from functools import cache
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from storage.records.analysis import Mark
 from worker.text.forms import MARKS, PART, TERM
+from worker.text.kernels import kernel
 from worker.text.languages.language import PREPOSITION, VERB, Language
 from worker.text.layout import PARAGRAPH_START, QUOTED, SENTENCE_START
 from worker.text.name_tagger import OPENS_PLACE, OUTSIDE, continues_name
@@ -67,7 +67,7 @@ def _listed_symbols(language: Language) -> NDArray[np.uint32]:
     return np.array([(term_of(word), ord(symbol)) for symbol in words for word in words[symbol].split()], np.uint32)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _symbols(
     rows: NDArray[np.uint32], layout: NDArray[np.uint16], labels: NDArray[np.uint8], listed: NDArray[np.uint32]
 ) -> NDArray[np.uint8]:

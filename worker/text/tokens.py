@@ -5,8 +5,9 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from worker.text.kernels import inlined, kernel
 
 # Classes of characters. Those from LOWER on make up words.
 SPACE, LINE_BREAK, SYMBOL, UNSPACED, INVISIBLE, LOWER, UPPER, DIGIT = range(8)
@@ -69,7 +70,7 @@ def _character_classes() -> NDArray[np.uint8]:
     return classes
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _class_at(codes: NDArray[np.uint32], classes: NDArray[np.uint8], at: int) -> int:
     if at >= len(codes):
         return SPACE
@@ -79,7 +80,7 @@ def _class_at(codes: NDArray[np.uint32], classes: NDArray[np.uint8], at: int) ->
     return UNSPACED if 0x20000 <= code < 0x32400 else SYMBOL
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _joins(codes: NDArray[np.uint32], classes: NDArray[np.uint8], start: int, at: int, joins_hyphens: bool) -> bool:
     """Whether the sign at `at`, which has a letter or digit on each side, is inside the word begun at `start`."""
     sign, before, after = codes[at], _class_at(codes, classes, at - 1), _class_at(codes, classes, at + 1)
@@ -102,7 +103,7 @@ def _joins(codes: NDArray[np.uint32], classes: NDArray[np.uint8], start: int, at
     return bool(sign == AMPERSAND)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _word_at(codes: NDArray[np.uint32], classes: NDArray[np.uint8], start: int, joins_hyphens: bool) -> tuple[int, int]:
     """The end and the shape of the word or number that begins at `start`."""
     end, lowers, uppers, shape = start, 0, 0, IS_WORD
@@ -125,7 +126,7 @@ def _word_at(codes: NDArray[np.uint32], classes: NDArray[np.uint8], start: int, 
     return end, shape
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _split(
     codes: NDArray[np.uint32], classes: NDArray[np.uint8], widths: NDArray[np.uint8], joins_hyphens: bool
 ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.uint64], NDArray[np.uint8]]:

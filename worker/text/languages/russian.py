@@ -34,6 +34,7 @@ from worker.text.languages.russian_morphology import (
     GENITIVE,
     INSTRUMENTAL,
     LOCATIVE,
+    MASCULINE,
     NOMINATIVE,
     PLURAL,
     Parse,
@@ -69,6 +70,7 @@ ALTERNATIONS = {"вл": "в", "пл": "п", "бл": "б", "мл": "м", "жд": 
 
 SENTENCE_START, QUOTED, SPEECH = Mark.SENTENCE_START.value, Mark.QUOTED.value, Mark.SPEECH.value
 REMEMBERED_FORMS = 50_000
+CERTAIN = 5.0
 GOVERNED = {
     term_of(preposition): cases
     for prepositions, cases in (
@@ -128,18 +130,25 @@ class Russian(Language):
         return stem[:-2] + ALTERNATIONS[stem[-2:]] if len(stem) > 4 and stem[-2:] in ALTERNATIONS else stem
 
     def phrase_form(self, reading: Reading, first: int, end: int) -> str:
-        return self._phrase_form(reading.without_needless_capitals(first, end), _expected_grammar(reading, first, end))
+        written = reading.without_needless_capitals(first, end)
+        if _is_lemma(reading, first, end, written):
+            return written
+        return self._phrase_form(written, _expected_grammar(reading, first, end))
 
     def name_form(self, reading: Reading, first: int, end: int) -> str:
-        # «Известия» is a nominative plural, but «Слуги народа» is a genitive.
-        is_title = reading.layout.item(first) & QUOTED and not reading.layout.item(first - 1) & QUOTED
-        hint = (
-            (NOMINATIVE if end - first == 1 else ANY & ~PLURAL) if is_title else _expected_grammar(reading, first, end)
-        )
-        return self._phrase_form(reading.written(first, end), hint)
+        written = reading.written(first, end)
+        if _is_lemma(reading, first, end, written):
+            return written
+        if reading.layout.item(first) & QUOTED and not reading.layout.item(first - 1) & QUOTED:
+            # «Известия» is a nominative plural, but «Слуги народа» is a genitive.
+            return self._phrase_form(written, NOMINATIVE if end - first == 1 else ANY & ~PLURAL)
+        return self._phrase_form(written, _expected_grammar(reading, first, end))
 
     def person_forms(self, reading: Reading, first: int, end: int) -> list[tuple[float, str]]:
-        return self._person_forms(reading.written(first, end), _expected_grammar(reading, first, end))
+        written = reading.written(first, end)
+        if reading.rows.item(first, GRAMMAR) == MASCULINE & NOMINATIVE:
+            return [(CERTAIN, written), (0.0, written)]
+        return self._person_forms(written, _expected_grammar(reading, first, end))
 
     def _is_name(self, word: str) -> bool:
         return self.known_name(word, CAPITAL) is not None
@@ -183,6 +192,10 @@ class Russian(Language):
     @cached_property
     def _place_adjectives(self) -> dict[str, str]:
         return load_lexicon(self.code, "adjectives")
+
+
+def _is_lemma(reading: Reading, first: int, end: int, written: str) -> bool:
+    return end - first == 1 and term_of(written.lower()) == reading.rows.item(first, TERM)
 
 
 def _expected_grammar(reading: Reading, first: int, end: int) -> int:

@@ -56,7 +56,7 @@ class Morphology:
 
     def __init__(self) -> None:
         import pymorphy3
-        import pymorphy3_dicts_ru
+        import pymorphy3_dicts_ru  # type: ignore[import-untyped]
 
         analyser = pymorphy3.MorphAnalyzer(pymorphy3_dicts_ru.get_path(), "ru", result_type=None, units=[])
         self._dictionary = analyser.dictionary
