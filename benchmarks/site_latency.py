@@ -1,9 +1,9 @@
 """How long the site takes to answer while passes run in the same process.
 
-    python -m benchmarks.site_latency ARTICLES.jsonl [--seconds 40] [--rate 10]
+    python -m benchmarks.site_latency ARTICLES.jsonl [--seconds 30] [--rate 10]
 
-The file is one day of news. All but its last articles fill the window; those then arrive `--rate` a second, with a
-pass every second, while one client in another process asks for pages without a pause.
+The file is one day of news, in order of time. All but its last articles fill the window; those then arrive `--rate`
+a second, with a pass every second, while one client in another process asks for pages without a pause.
 """
 
 import argparse
@@ -19,15 +19,12 @@ import httpx
 import numpy as np
 import psutil
 
-from storage.records.articles import Article
+from benchmarks.speed.bench import lines_of
+from benchmarks.speed.stepping import Stepper
 from storage.records.updates import Event
 from storage.stream import StreamStore
 from worker.cli.stores import throwaway_store
-from worker.roles.publish import FileSink
-from worker.roles.replay import Replay
 from worker.settings import Settings
-from worker.text.analyser import Analyser
-from worker.transport.files import read_articles
 from worker.web.rendering import link
 from worker.web.server import WebRole
 
@@ -100,23 +97,20 @@ def wait_for_index(site: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("articles", type=Path)
-    parser.add_argument("--seconds", type=int, default=40)
+    parser.add_argument("--seconds", type=int, default=30)
     parser.add_argument("--rate", type=int, default=10)
     options = parser.parse_args()
     settings = Settings.model_validate({"web": {"port": 0}})
-    articles = [item for item in read_articles(options.articles, settings.input) if isinstance(item, Article)]
-    articles.sort(key=lambda article: article.published_at)
     held_back = options.rate * (options.seconds + 10)
     stop = threading.Event()
 
     with throwaway_store() as store, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as reader:
-        replay = Replay(store, settings, Analyser(settings.text), FileSink(None), print)
+        stepper = Stepper(store, settings)
+        articles = list(stepper.decoded(lines_of(options.articles)))
 
         def take(count: int) -> None:
-            batch = articles[:count]
+            stepper.pass_over(articles[:count])
             del articles[:count]
-            replay.ingest(batch, batch[-1].published_at)
-            replay.pass_and_publish(batch[-1].published_at)
 
         started = time.time()
         while len(articles) > held_back:
