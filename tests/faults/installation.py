@@ -12,7 +12,9 @@ from tests.faults.observer import Observer
 from tests.faults.workers import Fleet
 from worker.monitoring.figures import read_figures
 
-PATIENCE_SECONDS = 90
+SILENCE_SECONDS = 90
+"""A slow machine may take long to recover, but not this long without an update."""
+PATIENCE_SECONDS = 600
 WINDOW_SECONDS = 24 * 3600
 
 
@@ -48,16 +50,18 @@ class Installation:
     def settle(self, also=lambda: ()):
         """Stops the feed, and fails unless everything comes to agree. Returns the seconds that it took."""
         self.feed.stop()
-        started = time.monotonic()
+        started = heard_at = time.monotonic()
         while True:
-            self.observer.catch_up()
+            if self.observer.catch_up():
+                heard_at = time.monotonic()
             problems = list(islice(self.observer.disagreements(self.newsroom.ledger, self.store), 5)) or list(also())
             waited = time.monotonic() - started
             if not problems:
                 return waited
             for worker in self.fleet.workers:
                 worker.assert_running()
-            assert waited < PATIENCE_SECONDS, "\n".join([f"after {waited:.0f} s:", *problems[:5], self._describe()])
+            is_stuck = waited > PATIENCE_SECONDS or time.monotonic() - heard_at > SILENCE_SECONDS
+            assert not is_stuck, "\n".join([f"after {waited:.0f} s:", *problems[:5], self._describe()])
             time.sleep(0.25)
 
     def close_every_event(self):

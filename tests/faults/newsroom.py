@@ -70,7 +70,9 @@ class Newsroom:
 
     def _correction(self):
         old = self._random.choice(self._sent)
-        article = old | {"title": " ".join([*old["title"].split()[:4], *self._words(old["language"], 2)])}
+        # Half of them are rewritten whole, and so leave their event.
+        article = old | self._report(old["language"]) if self._random.random() < 0.5 else dict(old)
+        article["title"] += f" {self._words(old['language'], 1)[0]}"
         if old["id"] in self.ledger.titles:
             self.ledger.titles[old["id"]] = article["title"]
         return self._message(article)
@@ -89,19 +91,23 @@ class Newsroom:
     def _compose(self, language):
         occasions = self._occasions[language]
         if self._random.random() < 0.25:
-            occasions.append(self._random.choice(occasions)[:4] + self._words(language, 8))
+            kept = self._random.choice(occasions)[: self._random.choice((0, 0, 3, 5, 7, 9))]
+            occasions.append(kept + self._words(language, 12 - len(kept)))
             del occasions[:-OCCASIONS_RUNNING]
-        words = self._random.choice(occasions)
-        sentences = (self._random.sample(words, 6) + self._words(language, 1) for _ in range(3))
         self.ledger.time += SECONDS_AN_ARTICLE
         return {
             "id": f"article-{self.ledger.messages}",
-            "title": " ".join(self._random.sample(words, 6)).capitalize(),
-            "text": " ".join(" ".join(sentence).capitalize() + "." for sentence in sentences),
+            **self._report(language),
             "published_at": self.ledger.time - self._random.randrange(1800),
             "source": f"outlet-{self._random.randrange(12)}",
             "language": language,
         }
+
+    def _report(self, language):
+        words = self._random.choice(self._occasions[language])
+        names, rest = " ".join(words[:3]).title(), words[3:]
+        lines = [f"{names} {' '.join(self._random.sample(rest, 4))}" for _ in range(3)]
+        return {"title": lines[0], "text": f"{lines[1]}. {lines[2]}."}
 
     def _words(self, language, count):
         return ["".join(map(self._random.choice, ALPHABETS[language] * 4)) for _ in range(count)]

@@ -28,7 +28,8 @@ class Observer(Downstream):
         self.tombstones = self.overtaken = 0
 
     def catch_up(self):
-        ends = self._consumer.end_offsets(self._partitions)
+        """Returns how many updates came."""
+        before, ends = len(self.log), self._consumer.end_offsets(self._partitions)
         while any(self._consumer.position(partition) < end for partition, end in ends.items()):
             for partition, records in self._consumer.poll(200, max_records=5000).items():
                 for record in records:
@@ -36,6 +37,7 @@ class Observer(Downstream):
                         self.take(record.key.decode(), record.value)
                     else:
                         self.dead_letters.add(record.value)
+        return len(self.log) - before
 
     def take(self, id, body):
         held = self.latest.get(id, {})
