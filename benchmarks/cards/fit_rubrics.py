@@ -32,19 +32,20 @@ def seeds(name: str) -> Iterator[tuple[str, str]]:
         yield from ((word, rubric) for word in words.split())
 
 
-def labels(part: str, name: str) -> dict[str, str]:
-    """The `train` or `test` labels of a data set."""
-    path = HERE / "labels" / f"rubrics.{part}.{name.replace('/', '.')}.csv"
-    return read_rubrics(path) if path.exists() else {}
+def labels(data: Path, name: str, part: str) -> dict[str, str]:
+    """The `train` or `test` labels of a data set. Where its gold gives an article's event, all of that is labelled."""
+    path, gold = HERE / "labels" / f"rubrics.{part}.{name.replace('/', '.')}.csv", data / name / "gold.jsonl"
+    given = read_rubrics(path) if path.exists() else {}
+    event_of = read_partition(gold).events if gold.exists() else {}
+    rubric_of = {event_of[article]: rubric for article, rubric in given.items() if article in event_of}
+    return {article: rubric_of[event] for article, event in event_of.items() if event in rubric_of} | given
 
 
 def training_articles(data: Path, name: str) -> list[Article]:
     """A set's articles, but for those of the events that are tested."""
-    tested = labels("test", name)
-    event_of = read_partition(data / name / "gold.jsonl").events if tested else {}
-    events = {event_of[article_id] for article_id in tested}
+    tested = labels(data, name, "test")
     items = read_articles(data / name / "articles.jsonl", Settings().input)
-    return [item for item in items if isinstance(item, Article) and event_of.get(item.id) not in events]
+    return [item for item in items if isinstance(item, Article) and item.id not in tested]
 
 
 def gather(data: Path) -> list[Example]:
@@ -53,7 +54,7 @@ def gather(data: Path) -> list[Example]:
     rubric_of_section = dict(seeds("sections"))
     examples = []
     for name in SETS:
-        articles, labelled = training_articles(data, name), labels("train", name)
+        articles, labelled = training_articles(data, name), labels(data, name, "train")
         for article, features in zip(articles, article_features(articles, analyser), strict=True):
             filed = {rubric_of_section.get(folder) for folder in urlsplit(article.url).path.split("/")} - {None}
             rubric = labelled.get(article.id) or (filed.pop() if len(filed) == 1 else None)

@@ -3,7 +3,7 @@
 A pair is a reprint if most of the later text repeats the earlier nearly word for word, or holds nearly all of it and
 little else. `found` pairs are a random 100 of the reprints and originals on cards. `similar` pairs were drawn without
 the detector: a random article, and the earlier one of its event with which it shares most pairs of adjacent words,
-if that is over a third of its own.
+if that is over a third of its own. The thresholds were set on 200 other pairs.
 """
 
 import csv

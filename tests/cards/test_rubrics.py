@@ -55,6 +55,13 @@ def test_bad_labels_are_refused_with_the_cause(tmp_path, labels, message):
         train(tmp_path, labels)
 
 
+def test_a_model_of_another_analyser_is_refused(tmp_path, monkeypatch):
+    train(tmp_path, "id,rubric\n0,a\n2,b\n")
+    monkeypatch.setattr("worker.cards.rubrics.ANALYSER_VERSION", 0)
+    with pytest.raises(UserError, match="train it again"):
+        Newsroom(rubric_model=tmp_path / "model.npz")
+
+
 @pytest.mark.parametrize("content", [None, b"", b"not a model"])
 def test_a_bad_model_file_is_refused_by_the_settings_name(tmp_path, content):
     if content is not None:

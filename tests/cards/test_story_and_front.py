@@ -2,7 +2,7 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from storage.records.cards import Actor
+from storage.records.cards import Actor, Excerpt
 from tests.cards.newsroom import NOON, Newsroom, fire, report
 from worker.cards.front import front_entries, heat
 
@@ -64,6 +64,16 @@ def test_a_story_has_a_dated_timeline_and_leads_with_its_fresh_event():
     assert story.headline == arrest.headline
     assert story.summary == (arrest.summary[0], blaze.summary[0])
     assert (story.source_count, story.article_count, story.first_article_id) == (3, 3, "fire0")
+
+
+def test_a_story_names_a_place_once_however_its_events_spell_it():
+    room = Newsroom()
+    spellings = [("РФ", "Петербург"), ("Россия", "Санкт-Петербург")]
+    events = [
+        room.event(f"e{n}", [fire(n)], places=tuple(Excerpt(place, f"fire{n}") for place in places))
+        for n, places in enumerate(spellings)
+    ]
+    assert len(room.story(events).places) == 2
 
 
 def test_a_hidden_event_stays_in_its_story_but_lends_no_words():

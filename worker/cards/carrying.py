@@ -1,7 +1,7 @@
 """What a new card may keep of the previous one."""
 
 from collections import defaultdict
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -52,15 +52,18 @@ def quoted_ids(card: EventCard) -> set[str]:
     return {part.article_id for part in parts if part}
 
 
-def blend(lists: Sequence[Sequence[Words]], limit: int) -> tuple[Words, ...]:
-    """The items that stand high in most of `lists`, of which the first counts most. None contains another."""
+def blend(lists: Sequence[Sequence[Words]], limit: int, key: Callable[[str], str] = str.casefold) -> tuple[Words, ...]:
+    """The items that stand high in most of `lists`, of which the first counts most.
+
+    None contains another. `key` gives a text the words, with spaces between, by which it is compared.
+    """
     if not any(lists[1:]):
         return tuple(lists[0][:limit])
     votes: dict[str, float] = defaultdict(float)
     first: dict[str, Words] = {}
     for list_rank, items in enumerate(lists):
         for item_rank, item in enumerate(items):
-            text = item.text.casefold()
+            text = key(item.text)
             votes[text] += 1 / ((2 + list_rank) * (3 + item_rank))
             first.setdefault(text, item)
     kept: list[str] = []

@@ -17,7 +17,7 @@ def alike(one: str, other: str, share: float = 0.5) -> bool:
 def overlap(one: str, other: str) -> bool:
     """Whether one name or phrase holds the other: as whole words, where the script has spaces."""
     short, long = (one, other) if len(one) <= len(other) else (other, one)
-    return short in long and (short[:1] >= FIRST_HAN or f" {short} " in f" {long} ")
+    return short in long and (short[:1] >= FIRST_HAN or f" {short} ".replace("-", " ") in f" {long} ".replace("-", " "))
 
 
 @lru_cache(10_000)

@@ -81,7 +81,7 @@ class CardMaker:
 
     def story_card(self, events: Sequence[Event], previous: StoryCard | None) -> StoryCard:
         """The card of the story whose events are `events`. Hidden ones lend no words."""
-        return story_card(events, previous, self._sources, self._settings)
+        return story_card(events, previous, self._sources, self._settings, self._reader.name_key)
 
     def forget(self, article_ids: Collection[str]) -> None:
         """Drop what is cached of articles that expired, or were retracted or corrected."""
@@ -107,7 +107,9 @@ class CardMaker:
         members = []
         for stub, at in zip(stubs, appearance_times(stubs, as_of, self._wording), strict=True):
             document = documents.get(stub.id)
-            profile = document and (self._profiles.get(stub.id) or self._profiles.put(stub.id, Profile(document)))
+            profile = None
+            if document is not None:
+                profile = self._profiles.get(stub.id) or self._profiles.put(stub.id, Profile(document))
             members.append(Member(stub, self._sources.of(stub.source), at, profile))
         return sorted(members, key=attrgetter("at", "stub.id"))
 

@@ -29,12 +29,12 @@ class Profile:
     @property
     def title(self) -> list[int]:
         """The word families of the title."""
-        return self.families[: self.title_length].tolist()
+        return list(self.families.data[: self.title_length])
 
     @property
     def opening(self) -> list[int]:
         """The word families that open the text."""
-        return self.families[self.title_length : self.title_length + OPENING_WORDS].tolist()
+        return list(self.families.data[self.title_length : self.title_length + OPENING_WORDS])
 
     @cached_property
     def gist(self) -> "array[int]":

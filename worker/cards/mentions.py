@@ -78,7 +78,7 @@ def _initials(text: str) -> str:
 
 def _is_press(name: str, wording: Wording) -> bool:
     plain = name.casefold().removeprefix("the ")
-    return plain in wording.outlets or plain in wording.press
+    return plain in wording.outlets or wording.press.search(plain) is not None
 
 
 def quotes(

@@ -53,7 +53,8 @@ class Passage:
     @property
     def first_sentence(self) -> str:
         """What stands for the title of a post that has none."""
-        return shorten(self.sentences[0].text if self.sentences else self.start.strip().partition("\n")[0])
+        worded = (sentence.text for sentence in self.sentences if len(sentence.words) > 1)
+        return shorten(next(worded, self.start.strip().partition("\n")[0]))
 
     @cached_property
     def tolls(self) -> Tolls:

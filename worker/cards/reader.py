@@ -28,6 +28,7 @@ class Reader:
         self.wording = wording
         self._passages: ArticleCache[Passage] = ArticleCache(CACHED_PASSAGES)
         self._title = lru_cache(CACHED_TITLES)(lambda text, source: Title(clean_title(text, source, wording), wording))
+        self.name_key = lru_cache(CACHED_TITLES)(self._key_of)
 
     def read(self, members: Sequence[Member], texts: Texts) -> dict[Member, Passage]:
         """The passages of those of `members` whose bodies are still stored, in the same order."""
@@ -49,6 +50,12 @@ class Reader:
     def words(self, text: str) -> list[int]:
         """The families of the content words in a text that has no stored analysis."""
         return [word.family for word in self._analyser.words(text, self._language) if word.is_content]
+
+    def _key_of(self, name: str) -> str:
+        """Spells a name or phrase so that its variants agree: РФ and Россия. Chinese is compared as written."""
+        if self.wording.letter_width > 1:
+            return name
+        return " ".join(map(str, self.words(name))) or name
 
     def forget(self, article_ids: Collection[str]) -> None:
         """Drop the passages of these articles."""

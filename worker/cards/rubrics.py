@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from storage.records.articles import Document
 from worker.errors import UserError
-from worker.text.analyser import term_of
+from worker.text.analyser import ANALYSER_VERSION, term_of
 
 SHIPPED_MODEL = Path(__file__).with_name("rubrics.npz")
 FALLBACK = "other"
@@ -73,6 +73,7 @@ class RubricModel:
         """Save as plain arrays."""
         np.savez_compressed(
             file,
+            analyser=ANALYSER_VERSION,
             rubrics=self.rubrics,
             languages=self.languages,
             features=self.features,
@@ -95,6 +96,8 @@ def _shipped() -> RubricModel:
 def _read(path: Path) -> RubricModel:
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
+            if path != SHIPPED_MODEL and arrays["analyser"].tolist() != ANALYSER_VERSION:
+                raise UserError(f"cards.rubric_model: {path} was trained by another version of Svodka; train it again")
             rubrics, languages = tuple(arrays["rubrics"].tolist()), tuple(arrays["languages"].tolist())
             features = arrays["features"]
             weights = arrays["weights"].astype(np.float32).reshape(len(features), len(rubrics))

@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
@@ -26,7 +26,11 @@ UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
 def story_card(
-    events: Sequence[Event], previous: StoryCard | None, sources: Sources, settings: CardSettings
+    events: Sequence[Event],
+    previous: StoryCard | None,
+    sources: Sources,
+    settings: CardSettings,
+    name_key: Callable[[str], str],
 ) -> StoryCard:
     """The hottest event lends the headline, and the most important ones the rest."""
     ordered = sorted(events, key=lambda event: (event.first_published_at or UNDATED, event.id))
@@ -60,9 +64,9 @@ def story_card(
         first_article_id=shown[0].first_article_id,
         summary=_summary(main),
         quotes=blend([event.quotes for event in main], MAX_QUOTES),
-        key_phrases=blend([event.key_phrases for event in main], MAX_PHRASES),
-        actors=blend([event.actors for event in main], MAX_ACTORS),
-        places=blend([event.places for event in main], MAX_PLACES),
+        key_phrases=blend([event.key_phrases for event in main], MAX_PHRASES, name_key),
+        actors=blend([event.actors for event in main], MAX_ACTORS, name_key),
+        places=blend([event.places for event in main], MAX_PLACES, name_key),
         rubric=rubrics.most_common(1)[0][0],
         timeline=tuple(_entry(event) for event in shown if event.id in listed),
     )

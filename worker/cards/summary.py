@@ -29,7 +29,7 @@ OPENING_QUOTES = tuple("«\"“‘'—–-([（")
 NAMED_SPEAKER = re.compile(r"""(?:[»"”],? ?[-–—]|,["”]) [^«»"“”]*[A-ZА-ЯЁ]\w+[^«»"“”]*$""")
 QUOTATION = re.compile(r'[«"“][^«»"“”]*[»"”]')
 NAME_IN_QUOTES = re.compile(r'[«"“][^«»"“”,.!?，。]{2,25}[»"”](?![,，]| ?[-–—])')
-BRACKETS = ("«»", "“”", "()", "（）")
+BRACKETS = (("«", "»"), ("“", "”"), ("(", ")"), ("（", "）"))
 
 
 def summarise(sentences: Sequence[Sentence], centre: Centre, tolls: Tolls, wording: Wording) -> tuple[Excerpt, ...]:
@@ -82,7 +82,9 @@ def _cover(candidates: list[Sentence], centre: Centre, tolls: Tolls, wording: Wo
 def _fillers(sentences: Sequence[Sentence], chosen: list[Sentence], wording: Wording) -> Iterator[Sentence]:
     """What a short summary is made up with: sentences that stand alone, then those that follow one in `chosen`."""
     for sentence in sentences:
-        if (_stands_alone if sentence.position else _well_formed)(sentence.text, wording):
+        text = sentence.text
+        opens = sentence.position == 0 and _well_formed(text, wording) and not wording.dependent.match(text.lower())
+        if opens or _stands_alone(text, wording):
             yield sentence
     for sentence in sentences:
         follows = any(

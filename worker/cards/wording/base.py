@@ -51,8 +51,8 @@ class Wording:
     """A label after a title, such as "(VIDEO)"."""
     clickbait: re.Pattern[str] = NEVER
     """Lower."""
-    press: frozenset[str] = frozenset()
-    """Lower. Words for the press at large, which look like names."""
+    press: re.Pattern[str] = NEVER
+    """Lower. Marks a name as that of an outlet, or of the press at large."""
     citation: re.Pattern[str] = NEVER
     """Credit to another outlet, whose name is the last group that matched."""
     outlets: Mapping[str, Outlet] = field(default_factory=dict)

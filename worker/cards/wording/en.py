@@ -61,6 +61,7 @@ WORDING = Wording(
     title_prefix=re.compile(rf"(?i:{MEDIA})(?: \d-|\s?[:|]\s*)|\[[^]]{2,40}\]\s*"),
     title_suffix=re.compile(rf"[(\[–—-](?:(?<=[(\[])\+?|(?<= .) )(?i:{MEDIA}(?:[,+/ &]+{MEDIA})*)[)\]]?$"),
     clickbait=re.compile(CLICKBAIT),
+    press=re.compile(r" (?:news|times|herald|gazette|tribune)$"),
     citation=re.compile(
         rf"(?:ccording to|reported by|told|interview with|obtained by) {OUTLET}"
         rf"|\b{OUTLET} (?:news agency |first |has )?report(?:ed|s)\b|\((Reuters|AP|AFP|Bloomberg|Xinhua|CNN|PTI)\)"

@@ -80,7 +80,7 @@ WORDING = Wording(
     title_prefix=re.compile(rf"(?i:{MEDIA}|срочно|молния)\s?[:|!.]\s*"),
     title_suffix=re.compile(rf"[(\[.:,–—-](?:(?<=[(\[])\+?|(?<=[.:,]) |(?<= .) ){MEDIA_LIST}[)\]]?\.?$"),
     clickbait=re.compile(CLICKBAIT),
-    press=frozenset({"сми", "telegram-канал", "ютуб-канал"}),
+    press=re.compile(r"^сми$|-канал$|новости|газет|^рад[иі]о |^daily |news$"),
     citation=re.compile(
         r"(?:ообща[ею]т|ообщил[аои]?|ереда[её]т|ишет|сылкой на|о данным|о информации|нтервью|аявила?|ассказала?) "
         r"(?:(?:агентств|издани|газет|портал|телеканал)[а-я]* )?[«\"“]?"

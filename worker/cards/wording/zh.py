@@ -45,7 +45,7 @@ WORDING = Wording(
     title_prefix=re.compile(r"【[^】]{1,8}】|(?:快讯|突发|重磅|震惊|刚刚|视频|独家) ?[！!：:，|丨]\s*|.{2,6}[|丨]\s*"),
     title_suffix=re.compile(r"[（(](?:[组多]?图|视频|全文|图文)[）)]|(?<=.{8})(?:\s[-—－]\s|[_|])"),
     clickbait=re.compile(CLICKBAIT),
-    press=frozenset(f"{place}媒" for place in "外美英日俄韩德法印台港"),
+    press=re.compile(r"^.媒$|[报网]$|电视台|新闻$"),
     citation=re.compile(r"(?:据|援引)(?:[美英法德日俄韩][国本]|俄罗斯)?《?([^\W\d据]{2,10}?)》?(?:[\d月]+日)?(?:的?报道|消息)"),
     outlets=outlet_table(OUTLETS),
     first_person=re.compile(r"我(?![国方军省市县区校院])|你"),
