@@ -9,7 +9,6 @@ from worker.clustering.archive import Archive
 from worker.clustering.contracts import Groups, Linking
 from worker.clustering.gathering import Comparison, Judge, gather
 from worker.settings.stories import StorySettings
-from worker.similarity.blocks import slices
 from worker.similarity.graph import Floats
 from worker.similarity.network import Network
 from worker.similarity.statistics import SHIPPED, WordStatistics
@@ -18,8 +17,9 @@ from worker.similarity.stories.profiles import decoded, profiles_of, remembering
 from worker.similarity.tokens import Tokens
 
 MODEL_FILE = "stories.json"
-BATCH = 8000
-"""More events than this are placed in turns, oldest first, which bounds the memory."""
+SMALLEST_BATCH, LARGEST_BATCH = 32, 8000
+"""Many events are placed in batches, oldest first, that grow with the archive. So each batch has the word
+statistics of those before it, as in a stream, and bounded memory."""
 
 
 class StoryLinker:
@@ -47,15 +47,14 @@ class StoryLinker:
         archive = self._archive
         archive.remove(removed)
         events = sorted(changed, key=lambda event: (changed[event][0].stub.published_at, event))
-        # One article stands for its event, so that the words of a much reported event are not taken for common ones.
-        tokens = Tokens.of([changed[event][0] for event in events if event not in archive.slots])
-        self._statistics.count(tokens.families, tokens.starts)
-
         known = [archive.slots[event] for event in events if event in archive.slots]
         before = {story: archive.members(story) for story in archive.stories_of(known)}
         touched: set[int] = set()
-        for batch in slices(len(events), BATCH) if events else ():
-            touched |= self._place({event: changed[event] for event in events[batch]})
+        placed = 0
+        while placed < len(events):
+            size = min(max(len(archive.slots) // 2, SMALLEST_BATCH), LARGEST_BATCH)
+            touched |= self._place({event: changed[event] for event in events[placed : placed + size]})
+            placed += size
         groups: Groups = [
             archive.event_ids(story)
             for story in archive.stories_of(touched)
@@ -74,7 +73,14 @@ class StoryLinker:
         archive.profiles[slots] = remembering(archive.profiles[slots], profiles[known])
         origins = self._detach(set(slots))
         arrivals = archive.add([event for event in changed if event not in archive.slots], profiles[~known])
-        return gather(archive, [*origins, *arrivals], origins, self._judge, self._settings)
+        touched = gather(archive, [*origins, *arrivals], origins, self._judge, self._settings)
+
+        # Words are counted once a story, or the words of a story that fills the news would be taken for common ones.
+        fresh = set(arrivals)
+        founded = [story for story in archive.stories_of(fresh) if fresh.issuperset(archive.members(story))]
+        tokens = Tokens.of([changed[archive.event_ids(story)[0]][0] for story in founded])
+        self._statistics.count(tokens.families, tokens.starts)
+        return touched
 
     def _detach(self, slots: set[int]) -> dict[int, int]:
         """Take these events out of their stories. Returns each resulting part, with the story that it was of."""

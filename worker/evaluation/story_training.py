@@ -10,6 +10,7 @@ from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from msgspec import structs
 
 from storage.records.articles import Document
 from worker.clustering.gathering import Comparison, Judge
@@ -23,6 +24,7 @@ from worker.settings.stories import StorySettings
 from worker.similarity.graph import Floats
 from worker.similarity.network import Network
 from worker.similarity.stories.features import feature_names
+from worker.similarity.stories.profiles import ROLE_MARKS, Role
 
 PASSES = 20
 MANY_PAIRS = 400
@@ -63,6 +65,7 @@ def examples_of(lesson: StoryLesson, settings: StorySettings, judge: Judge) -> I
         (lesson.events, PASSES, 1.0),
         ([[dated_by_day(document) for document in event] for event in sparse], 1, 0.5),
         ([[as_snippet(document) for document in event] for event in sparse], 1, 0.3),
+        ([[with_few_names(document) for document in event] for event in sparse], 1, 0.4),
     )
     for events, passes, weight in views:
         examiner = _Examiner(lesson.golds, judge)
@@ -99,6 +102,14 @@ def replayed(
             del held[event]
         yield {event: list(held[event]) for _, event in step}, removed
         start += len(step)
+
+
+def with_few_names(document: Document) -> Document:
+    """As in a script with no capitals, where most names pass for ordinary words."""
+    missed = np.frombuffer(document.analysis.families, "<u4") % 5 > 0
+    marks = np.frombuffer(document.analysis.marks, "<u2").copy()
+    marks[missed] &= ~np.uint16(ROLE_MARKS[Role.NAME])
+    return Document(document.stub, structs.replace(document.analysis, marks=marks.tobytes()))
 
 
 class _Examiner:

@@ -75,7 +75,7 @@ def _words(outlines: Outlines, pairs: Edges) -> Features:
         "emphasis": overlap.cosine(columns[column.EMPHASIS]),
     }
     features = {name: np.sqrt(value) for name, value in cosines.items()}
-    for name, part in (("persons", persons), ("places", places)):
+    for name, part in (("names", names), ("persons", persons), ("places", places)):
         held = lengths(part)
         features[f"other {name}"] = np.minimum(held[left], held[right]) * (1 - np.sqrt(overlap.cosine(part)))
     present = np.minimum(words / PRESENT, 1)

@@ -38,9 +38,9 @@ ROLE_MARKS = {
     Role.PLACE: Mark.PLACE,
     Role.PERSON: Mark.PERSON,
 }
-ROLE_WEIGHTS = np.array([1, 0.65, 1.15, 1.25, 0.85, 1.2, 1.05], np.float32)
+ROLE_WEIGHTS = np.array([1, 0.65, 0.9, 1.25, 0.85, 1.2, 1.05], np.float32)
 """A verb tells the step and not the matter, and an organisation is often only the source of the news."""
-RARITY_POWERS = np.array([0.7 if role >= Role.NAME else 1 for role in Role], np.float32)
+RARITY_POWERS = np.array([0.5 if role >= Role.NAME else 0.8 for role in Role], np.float32)
 """A name that fills the news is still the name of its story, so being common costs it less."""
 BACKGROUND_MENTIONS = 1.5
 """A paragraph that recalls earlier news says what the matter is."""
