@@ -1,30 +1,44 @@
 """Score names against the output of teach.py, on articles that the tagger was not fitted to.
 
-    python -m benchmarks.text.names ru|en|zh LABELLED.jsonl
+    python -m benchmarks.text.names ru|en|zh LABELLED.jsonl [OTHER_DAY.jsonl...]
 
 A name counts when its start, its end and its kind are all the same. teach.py prints the yardstick's speed.
 """
 
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.text.labelled import KINDS, read_labelled
+from benchmarks.text.analysis import read_articles
+from benchmarks.text.labelled import KINDS, Labelled, read_labelled
 from worker.settings.text import TextSettings
 from worker.text.analyser import Analyser
 from worker.text.name_tagger import NAME_KINDS, name_spans
 from worker.text.names import find_names
 
 
-def main(code: str, path: str) -> None:
+def print_speed(analyser: Analyser, articles: Sequence[Labelled], code: str, state: str) -> None:
+    """Spans are all that the yardstick gives; keys and dictionary forms are work on top."""
+    tagging = forming = 0.0
+    for article in articles:
+        start = time.process_time()
+        reading = analyser.read(article.title, article.text, code)
+        name_spans(reading.name_labels)
+        tagged = time.process_time()
+        find_names(reading)
+        tagging, forming = tagging + tagged - start, forming + time.process_time() - tagged
+    spans, whole = len(articles) / tagging, len(articles) / (tagging + forming)
+    print(f"{state}: {spans:.0f} articles a second of CPU for spans, {whole:.0f} with dictionary forms")
+
+
+def main(code: str, path: str, *other_days: str) -> None:
     articles = read_labelled([Path(path)])
     analyser = Analyser(TextSettings(cache=False))
-    find_names(analyser.read(articles[0].title, articles[0].text, code))
-    for state in ("new", "known"):
-        start = time.process_time()
-        for article in articles:
-            find_names(analyser.read(article.title, article.text, code))
-        print(f"{len(articles) / (time.process_time() - start):.0f} articles a second of CPU, word forms {state}")
+    for other in [article for day in other_days for article in read_articles(day)] or articles[:1]:
+        find_names(analyser.read(other.title, other.text, code))
+    print_speed(analyser, articles, code, "after other days" if other_days else "with nothing cached")
+    print_speed(analyser, articles, code, "read a second time")
 
     right, found = set(), set()
     for number, article in enumerate(articles):

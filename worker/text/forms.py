@@ -42,26 +42,33 @@ class FormTable:
         if self._count > self._most_forms:
             self._forget_later_half()
         found, missing = _find(self._slots, self._keys, self._rows, tokens.keys)
-        if len(missing):
-            keys, firsts, repeats = np.unique(tokens.keys[missing], return_index=True, return_inverse=True)
-            places = missing[firsts]
-            starts = tokens.starts[places]
-            ends = np.minimum(tokens.ends[places], starts + LONGEST_WORD)
-            spans = zip(starts.tolist(), ends.tolist(), (keys & 1 == 1).tolist(), strict=True)
-            rows = self._pack([self._describe(text[start:end], explained) for start, end, explained in spans])
-            self._append(keys, rows)
-            found[missing] = rows[repeats]
+        if not len(missing):
+            return found
+        keys = tokens.keys[missing]
+        spans = zip(tokens.starts[missing].tolist(), tokens.ends[missing].tolist(), strict=True)
+        new = dict(zip(keys.tolist(), spans, strict=True))
+        self._add(
+            list(new), [self._row(text[start:end][:LONGEST_WORD], key & 1 == 1) for key, (start, end) in new.items()]
+        )
+        found[missing] = _find(self._slots, self._keys, self._rows, keys)[0]
         return found
 
-    def _pack(self, forms: list[Form]) -> NDArray[np.uint32]:
-        lemmas, families, *numbers = zip(*forms, strict=True)
-        spelled = [lemma.encode("utf-8", "surrogatepass") for lemma in lemmas]
-        offsets = np.cumsum([len(self.spellings), *map(len, spelled)])
-        self.spellings += b"".join(spelled)
-        columns = [list(map(term_of, lemmas)), list(map(term_of, families)), *numbers, offsets[:-1], offsets[1:]]
-        return np.array(columns, np.uint32).T
+    def _row(self, written: str, explained: bool) -> tuple[int, ...]:
+        lemma, family, marks, part, traits, grammar = self._describe(written, explained)
+        start, term = len(self.spellings), term_of(lemma)
+        self.spellings += lemma.encode("utf-8", "surrogatepass")
+        return (
+            term,
+            term if family == lemma else term_of(family),
+            marks,
+            part,
+            traits,
+            grammar,
+            start,
+            len(self.spellings),
+        )
 
-    def _append(self, keys: NDArray[np.uint64], rows: NDArray[np.uint32]) -> None:
+    def _add(self, keys: list[int], rows: list[tuple[int, ...]]) -> None:
         if self._count + len(keys) > len(self._keys):
             self._reserve(len(keys))
         first, end = self._count, self._count + len(keys)

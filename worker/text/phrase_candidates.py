@@ -97,7 +97,8 @@ def _is_grammatical(rows: NDArray[np.uint32], classes: NDArray[np.uint8], first:
     agreed = ANY
     for at in range(first, end):
         agreed &= int(rows[at, GRAMMAR])
-        if not agreed:
+        declines_unknowably = at > first and classes[at - 1] == MODIFIER and rows[at, GRAMMAR] == ANY
+        if not agreed or declines_unknowably:
             return False
         if classes[at] == NOUN_LIKE:
             agreed = GENITIVE
