@@ -4,7 +4,10 @@ from worker.similarity.statistics import MEMORY, WordStatistics
 
 
 def count(statistics, words, articles):
-    statistics.count(np.tile(np.array(words, np.uint32), articles), np.arange(articles + 1) * len(words))
+    """Each article also has a few words that come and go."""
+    passing = np.random.default_rng(articles).integers(1000, 9000, (articles, 3))
+    keys = np.hstack((np.tile(words, (articles, 1)), passing))
+    statistics.count(keys.ravel(), np.arange(articles + 1) * keys.shape[1])
 
 
 def rarity(statistics, *words):
@@ -33,3 +36,9 @@ def test_a_snapshot_restores_the_counts_and_is_given_once():
     restored.restore(statistics.snapshot())
     assert rarity(restored, 11, 22) == rarity(statistics, 11, 22)
     assert statistics.snapshot() is None
+
+
+def test_copies_of_one_article_do_not_make_its_words_common():
+    statistics = WordStatistics()
+    statistics.count(np.tile([11, 22, 33], 10_000), 3 * np.arange(10_001))
+    assert min(rarity(statistics, 11, 22, 33)) > 0.4

@@ -1,4 +1,4 @@
-"""Reads the labelled files of articles that `evaluate` and `tune` are given."""
+"""Reads the labelled files of articles that `evaluate`, `tune` and `train` are given."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,10 +6,22 @@ from pathlib import Path
 from worker.cli.reading import ArticleFile
 from worker.errors import UserError
 from worker.evaluation.days import Day
-from worker.evaluation.gold import Gold, articles_of
+from worker.evaluation.gold import Gold, articles_of, read_gold
 from worker.roles.batch import documents_by_stream
 from worker.settings import Settings
 from worker.text.analyser import Analyser
+
+
+def golds_by_day(files: list[Path], encoding: str | None) -> dict[Path, dict[str, Gold]]:
+    """From a file of articles and its gold, by turns. A file of articles may be repeated."""
+    if len(files) % 2:
+        raise UserError("this command takes files in twos: a file of articles, then its gold")
+    first_spelling: dict[Path, Path] = {}
+    golds: dict[Path, dict[str, Gold]] = {}
+    for articles, path in zip(files[::2], files[1::2], strict=True):
+        day = first_spelling.setdefault(articles.resolve(), articles)
+        golds.setdefault(day, {})[str(path)] = read_gold(path, encoding)
+    return golds
 
 
 class DayReader:

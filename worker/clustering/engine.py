@@ -17,7 +17,7 @@ from worker.clustering.window import Window
 from worker.settings.events import EventSettings
 from worker.similarity.articles import ArticleIndex
 from worker.similarity.blocks import in_parallel, slices
-from worker.similarity.comparison import compare, matrix_of
+from worker.similarity.comparison import compare_articles, matrix_of
 from worker.similarity.event_model import EventModel
 from worker.similarity.graph import Edges, Indices
 from worker.similarity.statistics import SHIPPED, WordStatistics
@@ -90,7 +90,7 @@ class Engine:
     def _link(self, slots: Indices) -> Indices:
         """Find and keep the links of some arrivals, and return the articles that have become their neighbours."""
         pairs = self.index.candidates(slots)
-        features = matrix_of(compare(self.index.profiles, pairs.left, pairs.right, by_kind=True))
+        features = matrix_of(compare_articles(self.index.profiles, pairs.left, pairs.right))
         links = Edges(pairs.left, pairs.right, self.model.pairs.probability(features))
         self.window.keep_links(links.where(links.similarity >= WORTH_KEEPING))
         return links.right[links.similarity >= NEIGHBOURLY - 0.01]  # Kept links are rounded.

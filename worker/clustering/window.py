@@ -84,6 +84,9 @@ class Window:
         self.neighbourhoods.remove(slots)
         return slots
 
+    def slots_of(self, ids: Iterable[str]) -> Indices:
+        return np.array([self._slot_of[id] for id in ids], np.int32)
+
     def ids_of(self, slots: Iterable[int]) -> list[str]:
         return [self._ids[slot] for slot in slots]
 

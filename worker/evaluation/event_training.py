@@ -1,11 +1,13 @@
 """Fits the event model from labelled streams.
 
-Each stream is also seen as other feeds would bring it: as RSS snippets, and sparse and dated by the day only. That
-is what lets one model serve them all.
+Each stream is seen in several views: whole, as it arrived, as RSS snippets, sparse and dated by the day only, and
+with no grammar. That is what lets one model serve every feed and language.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,21 +16,23 @@ from scipy.sparse import csr_matrix
 from storage.records.articles import Document
 from worker.clustering.engine import WORTH_KEEPING
 from worker.clustering.regrouping import Region, neighbourhoods_of, sure_groups
+from worker.errors import UserError
 from worker.evaluation.fitting import fit_network
-from worker.evaluation.views import as_snippet, dated_by_day
+from worker.evaluation.views import as_snippet, dated_by_day, without_grammar
 from worker.similarity.articles import ArticleIndex
 from worker.similarity.blocks import slices
-from worker.similarity.comparison import compare, matrix_of
+from worker.similarity.comparison import compare_articles, matrix_of
 from worker.similarity.event_model import EventModel, feature_names
 from worker.similarity.graph import Edges, Floats, Indices
 from worker.similarity.groups import compare_groups
 from worker.similarity.network import Network
 from worker.similarity.statistics import WordStatistics
 
-VARIANT_WEIGHT = 0.4
+PASSES = 150
+"""A stream that is seen as it arrived comes in this many steps."""
+MIN_EXAMPLES = 30
 GROUPING_THRESHOLDS = (0.7, 0.5, 0.3)
 """The group model learns from groups that are too small, about right and too large."""
-UNLABELLED = -1
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,14 +43,27 @@ class Examples:
 
 
 class Lesson:
-    """One view of a labelled stream, indexed as the engine would index it."""
+    """One view of a labelled stream, indexed as the engine would index it. Labels compare only within one gold."""
 
-    def __init__(self, documents: Sequence[Document], golds: Sequence[dict[str, str]], weight: float) -> None:
+    def __init__(
+        self,
+        documents: Sequence[Document],
+        golds: Sequence[dict[str, str]],
+        statistics: WordStatistics,
+        weight: float,
+        passes: int,
+    ) -> None:
         self._weight = weight
-        self._labels = [_numbered(documents, gold) for gold in golds]
         self._slots = np.arange(len(documents), dtype=np.int32)
-        index = ArticleIndex(WordStatistics())
-        index.add(self._slots, documents)
+        places = {document.stub.id: place for place, document in enumerate(documents)}
+        labels = [(places[id], number, gold[id]) for number, gold in enumerate(golds) for id in gold if id in places]
+        self._labelled = np.array([place for place, _, _ in labels], np.int32)
+        self._golds = np.array([gold for _, gold, _ in labels], np.int32)
+        self._events = np.unique([f"{gold} {event}" for _, gold, event in labels], return_inverse=True)[1]
+
+        index = ArticleIndex(statistics)
+        for step in slices(len(documents), len(documents) // passes + 1):
+            index.add(self._slots[step], documents[step])
         self._profiles, self._pairs = index.profiles, index.candidates(self._slots)
 
     def pair_examples(self) -> Examples:
@@ -58,7 +75,7 @@ class Lesson:
         return Examples(self._features(pairs), targets, weights)
 
     def group_examples(self, pair_model: Network) -> Iterator[Examples]:
-        blocks = [self._pairs.where(block) for block in slices(len(self._pairs), 4000)]
+        blocks = [self._pairs.where(block) for block in slices(len(self._pairs), 3000)]
         likelihood = np.concatenate([pair_model.probability(self._features(block)) for block in blocks])
         links = Edges(self._pairs.left, self._pairs.right, likelihood).where(likelihood >= WORTH_KEEPING)
         region = Region(self._slots, links, self._slots.astype(np.int64), np.zeros(len(self._slots), np.bool_))
@@ -68,51 +85,53 @@ class Lesson:
             bundles, features = compare_groups(self._profiles, self._slots, region.links, groups)
             same, known = self._agreement(groups, bundles.left, bundles.right)
             kept = known > 0
-            yield Examples(matrix_of(features)[kept], same[kept] / known[kept], self._weight * known[kept] ** 0.5)
+            yield Examples(matrix_of(features)[kept], same[kept] / known[kept], self._weight * np.sqrt(known[kept]))
 
     def _features(self, pairs: Edges) -> Floats:
-        return matrix_of(compare(self._profiles, pairs.left, pairs.right, by_kind=True))
+        return matrix_of(compare_articles(self._profiles, pairs.left, pairs.right))
 
     def _agreement(self, groups: Indices, left: Indices, right: Indices) -> tuple[Floats, Floats]:
         """Of the pairs of articles between two groups: how many are one event, and how many are labelled at all."""
-        same, known = np.zeros((2, len(left)), np.float32)
-        for labels in self._labels:
-            labelled = labels != UNLABELLED
-            counts = csr_matrix(
-                (labelled[labelled].astype(np.float32), (groups[labelled], labels[labelled])), (len(groups),) * 2
-            )
-            sizes = np.bincount(groups[labelled], minlength=len(groups))
-            same += counts[left].multiply(counts[right]).sum(axis=1).A1
-            known += sizes[left] * sizes[right]
-        return same, known
+
+        def pairs_sharing(labels: NDArray[np.integer]) -> Floats:
+            cells = (np.ones(len(labels), np.float32), (groups[self._labelled], labels))
+            counts = csr_matrix(cells, (len(groups), labels.max() + 1))
+            return np.asarray(counts[left].multiply(counts[right]).sum(axis=1)).ravel()
+
+        return pairs_sharing(self._events), pairs_sharing(self._golds)
 
 
-def lessons_of(documents: Sequence[Document], golds: Sequence[dict[str, str]], weight: float = 1.0) -> list[Lesson]:
-    """`golds` give the events of some of the articles. Labels compare only within one gold."""
-    documents = sorted(documents, key=lambda document: (document.stub.published_at, document.stub.id))
-    labelled = [document for document in documents if any(document.stub.id in gold for gold in golds)]
-    return [
-        Lesson(documents, golds, weight),
-        Lesson([as_snippet(document) for document in documents], golds, weight * VARIANT_WEIGHT),
-        Lesson([dated_by_day(document) for document in labelled], golds, weight * VARIANT_WEIGHT),
-    ]
+def lessons_of(
+    documents: Sequence[Document], golds: Sequence[dict[str, str]], language: str, priors: Path
+) -> list[Lesson]:
+    """`documents` are in order of time, and `golds` give the events of at least one."""
+    ids = {id for gold in golds for id in gold}
+    labelled = [document for document in documents if document.stub.id in ids]
+    views = (
+        (documents, 0.5, 1),
+        (documents, 0.7, PASSES),
+        (list(map(as_snippet, documents)), 0.4, PASSES),
+        (list(map(dated_by_day, labelled)), 0.4, 1),
+        (list(map(without_grammar, labelled)), 0.2, 1),
+    )
+    return [Lesson(view, golds, WordStatistics(language, priors), weight, passes) for view, weight, passes in views]
 
 
 def fit_events(lessons: Sequence[Lesson]) -> EventModel:
     pair_names, group_names = feature_names()
-    pairs = _fit(pair_names, [lesson.pair_examples() for lesson in lessons], units=32, decay=3e-3)
+    pairs = _fit(pair_names, [lesson.pair_examples() for lesson in lessons], units=24, decay=2e-3, steps=3000)
     examples = [examples for lesson in lessons for examples in lesson.group_examples(pairs)]
-    return EventModel(pairs, _fit(group_names, examples, units=16, decay=8e-3))
+    return EventModel(pairs, _fit(group_names, examples, units=12, decay=6e-3, steps=1000))
 
 
-def _fit(names: tuple[str, ...], examples: Sequence[Examples], units: int, decay: float) -> Network:
+def _fit(names: tuple[str, ...], examples: Sequence[Examples], units: int, decay: float, steps: int) -> Network:
+    """The mean of three fits, which is steadier than any one."""
     features = np.concatenate([some.features for some in examples])
     targets = np.concatenate([some.targets for some in examples])
     weights = np.concatenate([some.weights for some in examples])
-    return fit_network(names, features, targets, weights, units=units, decay=decay)
-
-
-def _numbered(documents: Sequence[Document], gold: dict[str, str]) -> NDArray[np.int64]:
-    numbers: dict[str, int] = {}
-    ids = (document.stub.id for document in documents)
-    return np.array([numbers.setdefault(gold[id], len(numbers)) if id in gold else UNLABELLED for id in ids], np.int64)
+    if min(np.count_nonzero(targets > 0.5), np.count_nonzero(targets < 0.5)) < MIN_EXAMPLES:
+        raise UserError(
+            "Too few event labels: they must show many similar articles, in one event and in different ones"
+        )
+    fit = partial(fit_network, names, features, targets, weights, units=units, decay=decay, steps=steps)
+    return Network.averaging([fit(seed=seed) for seed in range(3)])

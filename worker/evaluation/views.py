@@ -20,3 +20,11 @@ def as_snippet(document: Document) -> Document:
 
 def dated_by_day(document: Document) -> Document:
     return Document(replace(document.stub, published_at=document.stub.published_at // DAY * DAY), document.analysis)
+
+
+def without_grammar(document: Document) -> Document:
+    """As in a language that has no analyser of its own: no word families, names or parts of speech."""
+    whole = document.analysis
+    kept = Mark.TITLE | Mark.SENTENCE_START | Mark.CAPITALISED | Mark.NUMBER | Mark.QUOTED
+    marks = np.frombuffer(whole.marks, "<u2") & kept.value
+    return Document(document.stub, Analysis(whole.version, whole.terms, whole.terms, marks.astype("<u2").tobytes()))

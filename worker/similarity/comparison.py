@@ -1,32 +1,49 @@
 """The features of a pair of profiles. All are symmetric: where the two sides differ, `low` and `high` sort them."""
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
 from worker.similarity.graph import Floats, Indices
+from worker.similarity.outlines import PARTS, shared_bits
+from worker.similarity.overlaps import COVERED, MASS, SHARED, TITLE_IN_LEAD, TITLE_IN_WHOLE, overlaps_of
 from worker.similarity.postings import Records
-from worker.similarity.profiles import FIELDS, KIND, KINDS, LEAD, TITLE, WHOLE, Kind
+from worker.similarity.profiles import FIELDS, LEAD, TITLE, WHOLE, Kind
 from worker.similarity.traits import TRAITS
 
 Features = dict[str, Floats]
 """Named columns, with an item for each pair."""
 
-# Where each sum is, among those made for each kind of key. The first five have one for each field.
-SHARED, COVERED, MASS, TITLE_IN_LEAD, TITLE_IN_WHOLE, SUMS = 0, (3, 6), (9, 12), (15, 16), (17, 18), 19
-TABLE = 1 << 12
+SOUGHT_IN = (("subject", "title"), ("subject", "head"), ("speaker", "speaker"), ("title", "head"))
+"""Where the words of one part of an outline are looked for in the other article's."""
 TINY = np.float32(1e-3)
 HOUR, DAY = 3600, 86400
 
 
-def compare(profiles: Records, left: Indices, right: Indices, *, by_kind: bool) -> Features:
-    """Fastest when equal items of `left` are next to each other."""
-    raw = np.zeros((len(left), SUMS, KINDS), np.float32)
-    _sum_overlaps(profiles, left, right, np.zeros(TABLE, np.uint8), raw)
-    sums = np.ascontiguousarray(raw.transpose(1, 2, 0))
-    features = _wording(sums[:, : Kind.PHRASE].sum(axis=1)) | _circumstances(profiles, left, right)
-    features["novelty"] = features.pop("later") * features.pop("title surplus")
-    return features | _kinds(sums) if by_kind else features
+def compare_articles(profiles: Records, left: Indices, right: Indices) -> Features:
+    return {name: column for theme in by_theme(profiles, left, right).values() for name, column in theme.items()}
+
+
+def by_theme(profiles: Records, left: Indices, right: Indices) -> dict[str, Features]:
+    """The same features, under the words that `svodka explain` uses for them."""
+    sums = overlaps_of(profiles, left, right)
+    words = sums[:, : Kind.PHRASE].sum(axis=1)
+    kinds = _kinds(sums)
+    sources = profiles["source"][left]
+    return {
+        "wording": _wording(words) | _amounts(words) | kinds[Kind.WORD] | kinds[Kind.PHRASE],
+        "people and names": kinds[Kind.PERSON] | kinds[Kind.NAME],
+        "places": kinds[Kind.PLACE],
+        "dates and numbers": kinds[Kind.DATE] | kinds[Kind.NUMBER],
+        "verbs": kinds[Kind.VERB],
+        "titles and speakers": _outlines(profiles, left, right),
+        "sort of article": _traits(profiles, left, right),
+        "time": _gaps(profiles, left, right) | _order(profiles, left, right, words),
+        "source": {"same source": ((sources == profiles["source"][right]) & (sources != 0)).astype(np.float32)},
+    }
+
+
+def compare_means(profiles: Records, left: Indices, right: Indices) -> Features:
+    """For the pooled profiles of groups. Labelled data has few large groups, so their model gets few features."""
+    return _wording(overlaps_of(profiles, left, right)[:, : Kind.PHRASE].sum(axis=1)) | _gaps(profiles, left, right)
 
 
 def matrix_of(features: Features) -> Floats:
@@ -49,13 +66,10 @@ def _wording(sums: Floats) -> Features:
     features: Features = {}
     for field, name in enumerate(FIELDS):
         features[f"{name} cosine"] = _cosine(sums[SHARED + field], first[field], second[field])
-        features[f"{name} shared"] = np.sqrt(sums[SHARED + field])
         covered = [
             sums[start + field] / (mass[field] + TINY) for start, mass in zip(COVERED, (first, second), strict=True)
         ]
         features |= both_sides(f"{name} covered", *covered)
-        if field == TITLE:
-            features["title surplus"] = covered[1] - covered[0]
     for field, (forward, backward) in ((LEAD, TITLE_IN_LEAD), (WHOLE, TITLE_IN_WHOLE)):
         features |= both_sides(
             f"title against {FIELDS[field]}",
@@ -68,81 +82,66 @@ def _wording(sums: Floats) -> Features:
     return features
 
 
-def _kinds(sums: Floats) -> Features:
-    """Agreement on people, places, numbers and the rest. When both sides have some that the other lacks, they conflict."""
-    shared = sums[SHARED : SHARED + len(FIELDS)]
+def _amounts(sums: Floats) -> Features:
+    return {f"{name} shared": np.sqrt(sums[SHARED + field]) for field, name in enumerate(FIELDS)}
+
+
+def _kinds(sums: Floats) -> dict[Kind, Features]:
+    """Agreement on people, places, numbers and the rest. If each side has some that the other lacks, they conflict."""
     masses = [sums[start : start + len(FIELDS)] for start in MASS]
-    cosines, amounts = np.sqrt(np.minimum(_cosine(shared, *masses), 1)), np.sqrt(shared)
-    first, second = (
-        np.sqrt(np.maximum(mass - sums[start : start + len(FIELDS)], 0))
-        for mass, start in zip(masses, COVERED, strict=True)
-    )
-    features: Features = {}
+    shared = sums[SHARED : SHARED + len(FIELDS)]
+    cosines = np.sqrt(np.minimum(_cosine(shared, *masses), 1))
+    missing = [
+        np.maximum(mass - sums[start : start + len(FIELDS)], 0) for mass, start in zip(masses, COVERED, strict=True)
+    ]
+    in_title = [np.sqrt(side[TITLE]) for side in missing]
+    in_whole = [
+        np.sqrt(side[WHOLE] / (mass[WHOLE].sum(axis=0) + TINY)) for side, mass in zip(missing, masses, strict=True)
+    ]
+    kinds: dict[Kind, Features] = {}
     for kind in Kind:
-        for field, name in enumerate(FIELDS):
-            prefix = f"{kind.name.lower()} in {name}"
-            if field != TITLE:
-                features |= {f"{prefix} cosine": cosines[field, kind], f"{prefix} shared": amounts[field, kind]}
-            if kind < Kind.PHRASE:
-                features |= both_sides(f"{prefix} missing", first[field, kind], second[field, kind])
+        name = kind.name.lower()
+        kinds[kind] = {f"{name} cosine in {FIELDS[field]}": cosines[field, kind] for field in (LEAD, WHOLE)}
+        kinds[kind][f"{name} shared"] = np.sqrt(shared[WHOLE, kind])
+        if kind != Kind.PHRASE:
+            kinds[kind] |= both_sides(f"{name} of title missing", in_title[0][kind], in_title[1][kind])
+        if kind <= Kind.NAME:
+            kinds[kind] |= both_sides(f"{name} of whole missing", in_whole[0][kind], in_whole[1][kind])
+    return kinds
+
+
+def _outlines(profiles: Records, left: Indices, right: Indices) -> Features:
+    alike = [(part, part) for part in PARTS]
+    sizes = [shared_bits(profiles, side, side, alike) for side in (left, right)]
+    matches = _cosine(shared_bits(profiles, left, right, alike), *sizes)
+    features = {f"{part} match": match for part, match in zip(PARTS, matches, strict=True)}
+    found = shared_bits(profiles, left, right, SOUGHT_IN), shared_bits(profiles, right, left, SOUGHT_IN)
+    for row, (part, place) in enumerate(SOUGHT_IN):
+        missing = (np.sqrt(size[PARTS.index(part)] - some[row]) for size, some in zip(sizes, found, strict=True))
+        features |= both_sides(f"{part} not in {place}", *missing)
     return features
 
 
-def _circumstances(profiles: Records, left: Indices, right: Indices) -> Features:
-    gap = (profiles["time"][left] - profiles["time"][right]).astype(np.float32)
-    timed, dated = (profiles[field][left] * profiles[field][right] for field in ("timed", "dated"))
-    source = profiles["source"][left]
-    features = {
-        "timed": timed,
-        "hours apart": timed * np.log1p(np.minimum(np.abs(gap), DAY) / HOUR),
-        "days apart": dated * np.log1p(np.minimum(np.abs(gap) / DAY, 7)),
-        "later": timed * np.tanh(gap / HOUR),
-        "same source": ((source == profiles["source"][right]) & (source != 0)).astype(np.float32),
-    }
+def _traits(profiles: Records, left: Indices, right: Indices) -> Features:
     first, second = profiles["traits"][left].T, profiles["traits"][right].T
+    features: Features = {}
     for name, both, one in zip(TRAITS, np.minimum(first, second), np.abs(first - second), strict=True):
         features |= {f"{name} in both": both, f"{name} in one": one}
     return features
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _sum_overlaps(profiles: Records, left: Indices, right: Indices, table: NDArray[np.uint8], sums: Floats) -> None:
-    """`table` finds a key's place in the left profile, counting from 1."""
-    unit = np.float32(1 / 255)
-    for pair in range(len(left)):
-        first, second = profiles[left[pair]], profiles[right[pair]]
-        if pair == 0 or left[pair] != left[pair - 1]:
-            for cell in range(TABLE):
-                table[cell] = 0
-            for index in range(first.length):
-                cell = first.keys[index] % TABLE
-                while table[cell]:
-                    cell = (cell + 1) % TABLE
-                table[cell] = index + 1
+def _gaps(profiles: Records, left: Indices, right: Indices) -> Features:
+    gap = np.abs(profiles["time"][left] - profiles["time"][right]).astype(np.float32)
+    timed, dated = (profiles[field][left] * profiles[field][right] for field in ("timed", "dated"))
+    return {
+        "timed": timed,
+        "hours apart": timed * np.log1p(np.minimum(gap, DAY) / HOUR),
+        "days apart": dated * np.log1p(np.minimum(gap / DAY, 7)),
+    }
 
-        for field in range(WHOLE + 1):
-            for kind in range(KINDS):
-                sums[pair, MASS[0] + field, kind] = first.mass[kind, field] * unit * unit
-                sums[pair, MASS[1] + field, kind] = second.mass[kind, field] * unit * unit
-        for other in range(second.length):
-            cell = second.keys[other] % TABLE
-            while table[cell] and first.keys[table[cell] - 1] != second.keys[other]:
-                cell = (cell + 1) % TABLE
-            if not table[cell]:
-                continue
-            own = table[cell] - 1
-            own_kind, other_kind = first.weights[own, KIND], second.weights[other, KIND]
-            kind = min(own_kind, other_kind)
-            own_whole, other_whole = first.weights[own, WHOLE] * unit, second.weights[other, WHOLE] * unit
-            # A key that one side stresses and the other barely mentions is only partly covered.
-            own_cover, other_cover = min(1, 2 * other_whole / own_whole), min(1, 2 * own_whole / other_whole)
-            for field in range(WHOLE + 1):
-                own_weight, other_weight = first.weights[own, field] * unit, second.weights[other, field] * unit
-                sums[pair, SHARED + field, kind] += own_weight * other_weight
-                sums[pair, COVERED[0] + field, own_kind] += own_weight * own_weight * own_cover
-                sums[pair, COVERED[1] + field, other_kind] += other_weight * other_weight * other_cover
-            own_title, other_title = first.weights[own, TITLE] * unit, second.weights[other, TITLE] * unit
-            sums[pair, TITLE_IN_LEAD[0], kind] += own_title * second.weights[other, LEAD] * unit
-            sums[pair, TITLE_IN_LEAD[1], kind] += other_title * first.weights[own, LEAD] * unit
-            sums[pair, TITLE_IN_WHOLE[0], kind] += own_title * other_whole
-            sums[pair, TITLE_IN_WHOLE[1], kind] += other_title * own_whole
+
+def _order(profiles: Records, left: Indices, right: Indices, sums: Floats) -> Features:
+    """A later title with words that the earlier article lacks is news; an earlier one like that is not."""
+    later = np.tanh((profiles["time"][left] - profiles["time"][right]) / HOUR)
+    first, second = (sums[part + TITLE] / (sums[mass + TITLE] + TINY) for part, mass in zip(COVERED, MASS, strict=True))
+    return {"novelty": profiles["timed"][left] * profiles["timed"][right] * later * (second - first)}

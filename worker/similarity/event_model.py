@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from worker.similarity.comparison import compare
+from worker.similarity.comparison import compare_articles
 from worker.similarity.graph import Edges
 from worker.similarity.groups import compare_groups
 from worker.similarity.network import Network
@@ -35,4 +35,4 @@ def feature_names() -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Those of a pair of articles, and those of a pair of groups."""
     profiles, none = np.zeros(0, PROFILE), np.zeros(0, np.int32)
     _, of_groups = compare_groups(profiles, none, Edges(none, none, np.zeros(0, np.float32)), none)
-    return tuple(compare(profiles, none, none, by_kind=True)), tuple(of_groups)
+    return tuple(compare_articles(profiles, none, none)), tuple(of_groups)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from worker.similarity.comparison import Features, both_sides, compare
+from worker.similarity.comparison import Features, both_sides, compare_means
 from worker.similarity.graph import Edges, Floats, Indices
 from worker.similarity.postings import Records
 from worker.similarity.profiles import pooled
@@ -52,7 +52,7 @@ def compare_groups(profiles: Records, slots: Indices, links: Edges, groups: Indi
     members = members[np.argsort(groups[members], kind="stable")]
     means = pooled(profiles, slots[members], np.append(0, np.cumsum(sizes[compared])))
     rows = np.cumsum(compared, dtype=np.int32) - np.int32(1)
-    features = compare(means, rows[left], rows[right], by_kind=False)
+    features = compare_means(means, rows[left], rows[right])
 
     possible = np.minimum(sizes[left] * sizes[right], LINKS_AN_ARTICLE * (sizes[left] + sizes[right]))
     features |= {

@@ -1,5 +1,6 @@
 """A small neural network that turns features into a probability, stored as plain JSON."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,6 +43,17 @@ class Network:
         """One for each row of `features`."""
         probability: Floats = 0.5 + 0.5 * np.tanh(0.5 * self.log_odds(features))
         return probability
+
+    @classmethod
+    def averaging(cls, networks: Sequence["Network"]) -> "Network":
+        """One network whose log-odds are the mean of theirs."""
+        return cls(
+            networks[0].features,
+            np.hstack([network.hidden for network in networks]),
+            np.hstack([network.hidden_bias for network in networks]),
+            np.hstack([network.output for network in networks]) / np.float32(len(networks)),
+            sum(network.output_bias for network in networks) / len(networks),
+        )
 
     def save(self, path: Path) -> None:
         hidden, bias, output = (

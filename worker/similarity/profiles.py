@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from storage.records.analysis import Mark
 from storage.records.articles import Document
 from worker.similarity.graph import Floats, Indices
+from worker.similarity.outlines import OUTLINE, outlines_of
 from worker.similarity.postings import Keys, Records
 from worker.similarity.tokens import MAX_WORDS, Tokens
 from worker.similarity.traits import TRAITS, traits_of
@@ -26,13 +27,10 @@ class Kind(IntEnum):
     NAME = 2
     DATE = 3
     NUMBER = 4
-    SPEECH = 5
-    VERB = 6
-    WORD = 7
-    PHRASE = 8
-    """Two words in a row, in the title or the lead."""
-    PASSAGE = 9
-    """Three words in a row, sampled from the rest: the trace of a shared quote or press release."""
+    VERB = 5
+    WORD = 6
+    PHRASE = 7
+    """Two words in a row, in the title or the lead. It is rarer than either, so it finds candidates well."""
 
 
 KIND_MARKS = {
@@ -41,7 +39,6 @@ KIND_MARKS = {
     Kind.DATE: Mark.DATE,
     Kind.NAME: Mark.ORGANISATION | Mark.CAPITALISED,
     Kind.NUMBER: Mark.NUMBER,
-    Kind.SPEECH: Mark.SPEECH,
     Kind.VERB: Mark.VERB,
 }
 KIND_OF_MARKS = np.select(
@@ -52,7 +49,7 @@ IN_TITLE, IN_BACKGROUND = int(Mark.TITLE), int(Mark.BACKGROUND)
 FIELDS = ("title", "lead", "whole")
 TITLE, LEAD, WHOLE, KIND = range(4)
 KINDS = len(Kind)
-WIDTH = 160
+WIDTH = 128
 PROFILE = np.dtype(
     [
         ("keys", "u4", WIDTH),
@@ -64,18 +61,18 @@ PROFILE = np.dtype(
         ("timed", "f4"),  # whether the time tells more than the day
         ("dated", "f4"),
         ("traits", "f4", len(TRAITS)),
+        ("outline", "u8", OUTLINE),
     ],
     align=True,
 )
 
-LEAD_WORDS = 20
+LEAD_WORDS = 17
 NEARNESS = (1 / (1 + (np.arange(MAX_WORDS) / LEAD_WORDS) ** 3)).astype(np.float32)
 """How much a word belongs to the lead, by its place in the text."""
-EMPHASIS = (0.4 + (1 - 0.4) / (1 + np.arange(MAX_WORDS) / 40)).astype(np.float32)
+EMPHASIS = (0.2 + 0.8 / (1 + np.arange(MAX_WORDS) / 40)).astype(np.float32)
 """How much one use of a word counts, by its place in the text."""
 TITLE_EMPHASIS, BACKGROUND_EMPHASIS, BOILERPLATE_EMPHASIS = 2.0, 0.4, 0.1
-SATURATION = 1.5
-PASSAGE_SAMPLE = 8
+SATURATION = 2.0
 PHRASE_WEIGHT = 0.7
 TABLE = 1 << 13
 MAX_POOLED = 24
@@ -85,10 +82,10 @@ MAX_POOLED = 24
 def profiles_of(documents: Sequence[Document], tokens: Tokens, rarity: Floats, repeated: NDArray[np.bool_]) -> Records:
     """`rarity` and `repeated` have an item for each of the `tokens`."""
     profiles = np.zeros(len(documents), PROFILE)
-    _profile(
-        tokens.families, tokens.marks, KIND_OF_MARKS[tokens.marks], tokens.starts, rarity, repeated, _tally(), profiles
-    )
+    kinds, rarity = KIND_OF_MARKS[tokens.marks], rarity * np.sqrt(rarity)
+    _profile(tokens.families, tokens.marks, kinds, tokens.starts, rarity, repeated, _tally(), profiles)
     profiles["source"], profiles["traits"] = tokens.sources, traits_of(documents)
+    profiles["outline"] = outlines_of(documents)
     profiles["time"] = [document.stub.published_at for document in documents]
     profiles["dated"] = [document.stub.dated for document in documents]
     # A feed that knows only the day gives its zone's midnight, or some other round hour.
@@ -100,8 +97,8 @@ def pooled(profiles: Records, members: Indices, starts: NDArray[np.int64]) -> Re
     """The mean profile of each group; group `i` is `members[starts[i]:starts[i + 1]]`."""
     groups = np.zeros(len(starts) - 1, PROFILE)
     _pool(profiles, members, starts, _tally(), groups)
-    for field in ("time", "timed", "dated", "traits"):
-        groups[field] = (np.add.reduceat(profiles[field][members], starts[:-1]).T / np.diff(starts)).T
+    for field in ("time", "timed", "dated"):
+        groups[field] = np.add.reduceat(profiles[field][members], starts[:-1]) / np.diff(starts)
     return groups
 
 
@@ -183,7 +180,7 @@ def _profile(
 ) -> None:
     table, entries, _ = tally
     for row in range(len(profiles)):
-        place, pair = 0, 0
+        place = 0
         for word in range(starts[row], starts[row + 1]):
             title, lead, emphasis = 1.0, 0.0, TITLE_EMPHASIS
             if not marks[word] & IN_TITLE:
@@ -193,21 +190,13 @@ def _profile(
                 place += not repeated[word]
 
             key, kind, rare = np.int64(families[word]), np.int64(kinds[word]), np.float64(rarity[word])
-            triple = (pair * 0x2C1B3C6D + key) & 0xFFFFFFFF
-            for turn in range(2):
+            for _ in range(2 if word > starts[row] and max(title, lead) > 0.5 else 1):
                 entry = entries[_entry(table, entries, key, kind)]
                 entry.title, entry.lead = max(entry.title, title), max(entry.lead, lead)
                 entry.whole, entry.rarity = entry.whole + emphasis, rare
-                if turn or word == starts[row]:
-                    break
-                pair = (np.int64(families[word - 1]) * 0x61C88647 + key) & 0xFFFFFFFF
-                rare = PHRASE_WEIGHT * 0.5 * (rare + rarity[word - 1])
-                if title or lead > 0.5:
-                    key, kind = pair, Kind.PHRASE.value
-                elif (triple >> 16) % PASSAGE_SAMPLE == 0:
-                    key, kind, rare = triple, Kind.PASSAGE.value, PHRASE_WEIGHT
-                else:
-                    break
+                # The second turn is for the phrase that this word ends.
+                key, kind = (np.int64(families[word - 1]) * 0x61C88647 + key) & 0xFFFFFFFF, Kind.PHRASE.value
+                rare = PHRASE_WEIGHT * (rare + rarity[word - 1]) / 2
 
         for index in range(1, table[TABLE] + 1):
             entry = entries[index]

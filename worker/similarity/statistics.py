@@ -11,12 +11,16 @@ from worker.similarity.graph import Floats
 from worker.similarity.postings import Keys
 
 SHIPPED = Path(__file__).with_name("model")
+PRIOR_SUFFIX = ".words"
 CELL_BITS = 19
 MEMORY = 60_000
 """Counts are halved when they cover this many articles, so old news fades and a count fits 16 bits."""
 PRIOR_ARTICLES = 500
 UNSEEN_ARTICLES = 100
 """Assumed besides those counted, so that a word that the first two articles share is not taken for a common one."""
+COMMON_SHARE, COMMON_COUNT, ECHO_SHARE = 0.025, 10, 0.8
+"""An article of mostly common words is an echo of an event that fills the stream, and its words are not counted.
+Otherwise 10,000 copies of one article would make their own words worthless, and never meet."""
 
 
 class WordStatistics:
@@ -26,7 +30,7 @@ class WordStatistics:
         """Start from the prior that `folder` holds for `language`, or from nothing."""
         self._counts = np.zeros(1 << CELL_BITS, np.uint16)
         self._articles = self._unsaved = 0
-        prior = {path.stem: path for path in folder.glob("*.words")}.get(language)
+        prior = {path.stem: path for path in folder.glob(f"*{PRIOR_SUFFIX}")}.get(language)
         if prior:
             self.restore(prior.read_bytes())
 
@@ -38,7 +42,7 @@ class WordStatistics:
                 self._counts >>= 1
                 self._articles //= 2
             taken = min(len(starts) - 1, MEMORY - self._articles)
-            _count(self._counts, np.zeros_like(self._counts), keys, starts[: taken + 1])
+            _count(self._counts, np.zeros_like(self._counts), keys, starts[: taken + 1], self._articles)
             self._articles += taken
             self._unsaved += taken
             starts = starts[taken:]
@@ -80,8 +84,16 @@ def _cells(key: int) -> tuple[int, int]:
 
 
 @njit(cache=True, nogil=True)
-def _count(counts: NDArray[np.uint16], counted_for: NDArray[np.uint16], keys: Keys, starts: NDArray[np.int64]) -> None:
+def _count(
+    counts: NDArray[np.uint16], counted_for: NDArray[np.uint16], keys: Keys, starts: NDArray[np.int64], before: int
+) -> None:
     for article in range(1, len(starts)):
+        enough, common = max(COMMON_COUNT, COMMON_SHARE * (before + article)), 0
+        for index in range(starts[article - 1], starts[article]):
+            first, second = _cells(keys[index])
+            common += min(counts[first], counts[second]) >= enough
+        if common > ECHO_SHARE * (starts[article] - starts[article - 1]):
+            continue
         for index in range(starts[article - 1], starts[article]):
             for cell in _cells(keys[index]):
                 counts[cell] += counted_for[cell] != article

@@ -1,7 +1,7 @@
 """The words of many articles, end to end, as compiled code reads them."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,3 +34,9 @@ class Tokens:
             np.cumsum([0, *map(len, marks)]) // 2,
             np.array([zlib.crc32(document.stub.source.encode()) for document in documents], np.uint32),
         )
+
+
+def padded(arrays: Iterable[bytes], width: int, dtype: str) -> NDArray[np.unsignedinteger]:
+    """A row for each array, cut or filled with zeros to `width` items."""
+    size = width * np.dtype(dtype).itemsize
+    return np.frombuffer(b"".join(array[:size].ljust(size, b"\0") for array in arrays), dtype).reshape(-1, width)

@@ -1,15 +1,15 @@
 """What sort of article it is, whatever it is about: a reaction, an announcement, somebody's words."""
 
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from storage.records.analysis import Mark
 from storage.records.articles import Document
 from worker.similarity.graph import Floats
+from worker.similarity.tokens import padded
 from worker.text.words import term_of
 
 STEPS: dict[str, str] = tomllib.loads(Path(__file__).with_name("steps.toml").read_text(encoding="utf-8"))
@@ -21,8 +21,8 @@ TITLE_WORDS, OPENING_WORDS = 20, 100
 
 def traits_of(documents: Sequence[Document]) -> Floats:
     """A row for each article, with a value from 0 to about 1 for each of `TRAITS`."""
-    marks = _padded((document.analysis.marks for document in documents), OPENING_WORDS, "<u2")
-    terms = _padded((document.analysis.terms for document in documents), TITLE_WORDS, "<u4")
+    marks = padded((document.analysis.marks for document in documents), OPENING_WORDS, "<u2")
+    terms = padded((document.analysis.terms for document in documents), TITLE_WORDS, "<u4")
     in_title = marks[:, :TITLE_WORDS] & Mark.TITLE.value != 0
     title_marks = np.bitwise_or.reduce(marks[:, :TITLE_WORDS] * in_title, axis=1)
     columns = [(np.isin(terms, step) & in_title).any(axis=1) for step in STEP_TERMS]
@@ -30,8 +30,3 @@ def traits_of(documents: Sequence[Document]) -> Floats:
     columns.append(np.sqrt(np.mean(marks & Mark.QUOTED.value != 0, axis=1)))
     columns.append(np.log1p([len(document.analysis.marks) / 2 for document in documents]) / 6)
     return np.stack(columns, axis=1, dtype=np.float32)
-
-
-def _padded(arrays: Iterable[bytes], width: int, dtype: str) -> NDArray[np.unsignedinteger]:
-    size = width * np.dtype(dtype).itemsize
-    return np.frombuffer(b"".join(array[:size].ljust(size, b"\0") for array in arrays), dtype).reshape(-1, width)

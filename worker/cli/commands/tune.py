@@ -1,7 +1,6 @@
 """`svodka tune`: fits a method of the papers to labelled days."""
 
 import sys
-from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -76,17 +75,14 @@ def tune(
 
 
 def _golds_by_day(files: list[Path], level: "Level", encoding: str | None) -> dict[Path, dict[str, "Gold"]]:
-    from worker.evaluation.gold import levels_of, read_gold
+    from worker.cli.days import golds_by_day
+    from worker.evaluation.gold import levels_of
 
-    if len(files) % 2:
-        raise UserError("tune takes files in twos: a file of articles, then its gold")
-    first_spelling: dict[Path, Path] = {}
-    golds: defaultdict[Path, dict[str, Gold]] = defaultdict(dict)
-    for articles, path in zip(files[::2], files[1::2], strict=True):
-        gold = read_gold(path, encoding)
-        if level not in levels_of(gold):
-            raise UserError(f"{path} has no {level} labels; {'add' if level == 'event' else 'drop'} --stories")
-        golds[first_spelling.setdefault(articles.resolve(), articles)][str(path)] = gold
+    golds = golds_by_day(files, encoding)
+    for named in golds.values():
+        for path, gold in named.items():
+            if level not in levels_of(gold):
+                raise UserError(f"{path} has no {level} labels; {'add' if level == 'event' else 'drop'} --stories")
     return golds
 
 

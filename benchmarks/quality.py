@@ -1,0 +1,170 @@
+"""Prints the tables of docs/quality.md, from real runs of `svodka` with models that have not seen what they score.
+
+    python -m benchmarks.quality DATA WORK [--peer PEER.py] [--ship]
+
+Each labelled day is run with a model fitted on the other days, and each public set with one fitted on all the days.
+That last model is the one to ship. Results are kept in WORK, and a result that is there is not made again.
+"""
+
+import argparse
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from storage.records.articles import Article
+from worker.evaluation.gold import Level, levels_of, read_gold, read_partition
+from worker.evaluation.metrics import score, score_cross_day
+from worker.evaluation.stability import stability_of
+from worker.settings.input import InputSettings
+from worker.similarity.statistics import SHIPPED
+from worker.transport.files import read_articles
+
+DAYS = ("ru/2019-11-18", "ru/2020-02-14-snippets", "ru/2020-05-02", "ru/2020-12-week", "en/2019-11-18")
+PUBLIC = ("ru/expert-pairs", "en/allsides", "en/incidents", "zh/ecob", "zh/stories")
+DATED = (*DAYS, "en/incidents")
+WEEK, DENSEST = DAYS[3], DAYS[0]
+CHINESE_WORDS = "zh/ecob"
+"""No labelled day is Chinese, so the Chinese word prior is counted here. The labels are not read."""
+PAPERS_BEST = "agglomerative"
+SVODKA = (sys.executable, "-m", "worker")
+
+
+@dataclass(frozen=True)
+class Runs:
+    data: Path
+    work: Path
+    peer: Path | None
+
+    def articles(self, name: str) -> Path:
+        return self.data / name / "articles.jsonl"
+
+    def golds(self, name: str) -> list[Path]:
+        return sorted((self.data / name).glob("gold*.jsonl"))
+
+    def model(self, without: str) -> Path:
+        folder = self.work / "models" / (without if without in DAYS else "all")
+        if not (folder / "stories.json").exists():
+            files = [
+                path
+                for day in DAYS
+                if day != without
+                for gold in self.golds(day)
+                for path in (self.articles(day), gold)
+            ]
+            command = [*SVODKA, "train", *files, "--words", self.articles(CHINESE_WORDS), "--output", folder]
+            subprocess.run(command, check=True, stdout=sys.stderr)
+        return folder
+
+    def assignments(self, system: str, name: str) -> Path | None:
+        """None where the system does not apply, or cannot be run."""
+        path, articles = self.work / system / f"{name}.jsonl", self.articles(name)
+        if system == "cluster" or (system == "replay" and name in DATED):
+            return _output(path, [*SVODKA, system, articles, *self._held_out(name)])
+        if system == "papers":
+            return _output(path, [*SVODKA, "cluster", articles, "--method", PAPERS_BEST, *self._held_out(name)])
+        if system != "replay" and self.peer:
+            return _output(path, [sys.executable, self.peer, system, articles])
+        return None
+
+    def minute_updates(self, name: str) -> Path:
+        command = [*SVODKA, "replay", self.articles(name), "--every", "1m", "--updates", "-", *self._held_out(name)]
+        return _output(self.work / "updates" / f"{name}.jsonl", command)
+
+    def _held_out(self, name: str) -> list[str]:
+        model = self.model(without=name)
+        return ["-s", f"events.model={model}", "-s", f"stories.model={model}", "-s", "cards.enabled=false"]
+
+
+def _output(path: Path, command: Sequence[str | Path]) -> Path:
+    if not path.exists():
+        done = subprocess.run(command, check=True, stdout=subprocess.PIPE)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(done.stdout)
+    return path
+
+
+def figures(gold: Path, found: Path | None, level: Level) -> list[float]:
+    if not found:
+        return []
+    scored = score(read_gold(gold), read_partition(found).labels(level), level)
+    return [agreement.f1 for agreement in (scored.pairwise, scored.bcubed) if agreement]
+
+
+def cross_day(runs: Runs, found: Path | None) -> list[float]:
+    if not found:
+        return []
+    articles = read_articles(runs.articles(WEEK), InputSettings())
+    times = {article.id: article.published_at for article in articles if isinstance(article, Article)}
+    return [score_cross_day(read_partition(runs.golds(WEEK)[0]).stories, read_partition(found).stories, times).f1]
+
+
+def rows(runs: Runs, systems: Sequence[str], level: Level) -> Iterator[tuple[str, list[list[float]]]]:
+    def of_sets(names: Sequence[str]) -> list[tuple[str, list[list[float]]]]:
+        return [
+            (
+                name + gold.stem.removeprefix("gold").replace("-", ", "),
+                [figures(gold, runs.assignments(system, name), level) for system in systems],
+            )
+            for name in names
+            for gold in runs.golds(name)
+            if level in levels_of(read_gold(gold))
+        ]
+
+    days = of_sets(DAYS)
+    yield from days
+    yield (
+        "**Mean of these**",
+        [np.mean(column, axis=0).tolist() for column in zip(*(cells for _, cells in days), strict=True)],
+    )
+    if level == "story":
+        yield f"{WEEK}, over a day apart", [cross_day(runs, runs.assignments(system, WEEK)) for system in systems]
+    yield from of_sets(PUBLIC)
+
+
+def print_quality(runs: Runs, systems: Sequence[str]) -> None:
+    print("| Set | " + " | ".join(systems) + " |\n" + "| --- " * (len(systems) + 1) + "|")
+    for level, heading in (("event", "Events"), ("story", "Stories")):
+        print(f"| **{heading}** " + "| " * len(systems) + "|")
+        for name, cells in rows(runs, systems, level):
+            print(f"| {name} | " + " | ".join(" / ".join(f"{f1:.3f}" for f1 in cell) for cell in cells) + " |")
+
+
+def print_stability(runs: Runs) -> None:
+    print("\n| Set | Moved | Moved more than once | Event updates an article | Story updates an article |")
+    print("| --- " * 5 + "|")
+    found = stability_of(runs.minute_updates(DENSEST).read_bytes().splitlines())
+    print(
+        f"| {DENSEST} | {found.moved:.2%} | {found.flapped:.2%} | {found.event_updates:.2f} | {found.story_updates:.2f} |"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--peer", type=Path, help="the script of the baselines")
+    parser.add_argument("--baselines", nargs="*", default=["tfidf", "graph"], help="dense is slow, and needs torch")
+    parser.add_argument("--ship", action="store_true", help="make the model of all days the package's own")
+    arguments = parser.parse_args()
+    runs = Runs(arguments.data, arguments.work, arguments.peer)
+    systems = ["replay", "cluster", *(arguments.baselines if runs.peer else ()), "papers"]
+
+    with ThreadPoolExecutor(2) as threads:
+        whole, *_ = threads.map(runs.model, ("none", *DAYS))
+        if arguments.ship:
+            shutil.copytree(whole, SHIPPED, dirs_exist_ok=True)
+        for system in systems:
+            list(threads.map(partial(runs.assignments, system), DAYS + PUBLIC))
+    print_quality(runs, systems)
+    print_stability(runs)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,95 @@
+"""`svodka explain`."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from worker.cli.options import ArticlesFile, Config, Encoding, Overrides, settings_from
+from worker.errors import UserError
+
+if TYPE_CHECKING:
+    from storage.records.articles import Article, Retraction
+    from worker.clustering.explanation import Explanation
+
+commands = typer.Typer()
+
+WORDS_SHOWN = 10
+NOTICEABLE = 0.3
+"""A smaller change of the log-odds is not shown."""
+
+
+@commands.command()
+def explain(
+    file: ArticlesFile,
+    a: Annotated[str, typer.Argument(metavar="A", help="The id of an article in FILE.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="The id of another.")],
+    encoding: Encoding = None,
+    config: Config = None,
+    overrides: Overrides = None,
+) -> None:
+    """Say why `svodka cluster FILE` puts two articles in one event, or does not."""
+    from worker.cli.reading import ArticleFile
+    from worker.clustering import explanation
+    from worker.roles.batch import documents_by_stream
+    from worker.text.analyser import Analyser
+
+    settings = settings_from(config, overrides, input__encoding=encoding)
+    if a == b:
+        raise UserError("give the ids of two different articles")
+    if settings.pipeline.method != "svodka":
+        raise UserError(f"explain knows only the default engine, but pipeline.method is {settings.pipeline.method}")
+    articles, analyser, texts = ArticleFile(file, settings.input), Analyser(settings.text), {a: "", b: ""}
+    streams = documents_by_stream(_noting_texts(articles, texts), analyser, articles.refuse)
+    found = {one.stub.id: (stream, one.stub) for stream in streams for one in streams[stream] if one.stub.id in texts}
+    for letter, id in (("A", a), ("B", b)):
+        if id not in found:
+            raise UserError(f"{file} has no article with the id {id}")
+        stub = found[id][1]
+        print(f"{letter}  {stub.title or '(no title)'}" + (f"  ({stub.source})" if stub.source else ""))
+
+    stream = found[a][0]
+    if stream != found[b][0]:
+        print("\nApart: they differ in language or edition, and such articles are never compared.")
+    else:
+        why = explanation.explain(streams[stream], (a, b), stream.language, settings.events)
+        words = {
+            word.family: word.lemma for id in texts for word in reversed(analyser.words(texts[id], stream.language))
+        }
+        print("", *_verdict(why, settings.events.threshold), "", *_evidence(why, words), sep="\n")
+    analyser.save_cache()
+    articles.exit_if_refused()
+
+
+def _noting_texts(items: Iterable["Article | Retraction"], texts: dict[str, str]) -> Iterator["Article | Retraction"]:
+    from storage.records.articles import Article
+
+    for item in items:
+        if isinstance(item, Article) and item.id in texts:
+            texts[item.id] += f"{item.title}\n{item.text}\n"
+        yield item
+
+
+def _verdict(why: "Explanation", threshold: float) -> Iterator[str]:
+    first, second = why.event_sizes
+    yield f"Together, in an event of {first}." if why.together else f"Apart, in events of {first} and {second}."
+    yield f"By themselves, they are {why.likelihood:.0%} likely to report one event. Joining takes {threshold:.0%}."
+    if why.together and first > 2 and why.group_likelihood is not None:
+        yield f"A is {why.group_likelihood:.0%} likely to belong with the rest of the event as a whole."
+    elif not why.together and why.group_likelihood is not None:
+        yield f"Their events as wholes are {why.group_likelihood:.0%} likely to be one."
+    elif not why.together:
+        yield "No article of one event was found to be close to an article of the other."
+
+
+def _evidence(why: "Explanation", words: dict[int, str]) -> Iterator[str]:
+    first, second = ([key for key in keys if key in words] for keys in why.keys)
+    for name, keys in (
+        ("In both", [key for key in first if key in second]),
+        ("Only in A", [key for key in first if key not in second]),
+        ("Only in B", [key for key in second if key not in first]),
+    ):
+        yield f"{name + ':':11}{', '.join(words[key] for key in keys[:WORDS_SHOWN]) or 'nothing'}"
+    if doubts := {theme: change for theme, change in why.doubts.items() if abs(change) >= NOTICEABLE}:
+        yield "\nHow B differs from an exact reprint of A, in log-odds:"
+        yield from (f"{change:+6.1f}  {theme}" for theme, change in doubts.items())
