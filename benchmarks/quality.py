@@ -140,9 +140,8 @@ def print_stability(runs: Runs) -> None:
     print("\n| Set | Moved | Moved more than once | Event updates an article | Story updates an article |")
     print("| --- " * 5 + "|")
     found = stability_of(runs.minute_updates(DENSEST).read_bytes().splitlines())
-    print(
-        f"| {DENSEST} | {found.moved:.2%} | {found.flapped:.2%} | {found.event_updates:.2f} | {found.story_updates:.2f} |"
-    )
+    shares = f"{found.moved:.2%} | {found.flapped:.2%}"
+    print(f"| {DENSEST} | {shares} | {found.event_updates:.2f} | {found.story_updates:.2f} |")
 
 
 def main() -> None:

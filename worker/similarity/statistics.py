@@ -18,7 +18,7 @@ MEMORY = 60_000
 PRIOR_ARTICLES = 500
 UNSEEN_ARTICLES = 100
 """Assumed besides those counted, so that a word that the first two articles share is not taken for a common one."""
-COMMON_SHARE, COMMON_COUNT, ECHO_SHARE = 0.025, 10, 0.8
+COMMON_SHARE, COMMON_COUNT, ECHO_SHARE = 0.02, 8, 0.75
 """An article of mostly common words is an echo of an event that fills the stream, and its words are not counted.
 Otherwise 10,000 copies of one article would make their own words worthless, and never meet."""
 
