@@ -7,7 +7,7 @@ from pathlib import Path
 
 from storage.records.articles import Article, Document
 from storage.records.cards import EventCard
-from worker.cards.maker import CardMaker
+from worker.cards.maker import CardMaker, Order
 from worker.clustering.methods import cluster_documents
 from worker.evaluation.gold import read_partition
 from worker.settings import Settings
@@ -58,7 +58,7 @@ class Corpus:
     def card(self, articles: Sequence[Article]) -> EventCard:
         """The card of the event that `articles` make up."""
         documents = self.documents(articles)
-        return self.maker.event_card([d.stub for d in documents.values()], documents, self.texts, None)
+        return self.maker.event_cards([Order([d.stub for d in documents.values()], None)], documents, self.texts)[0]
 
     def texts(self, ids: Sequence[str]) -> dict[str, str]:
         """Stands for the bodies in Redis."""

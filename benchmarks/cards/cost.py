@@ -12,6 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from benchmarks.cards.corpus import Corpus, data_folder
+from worker.cards.maker import Order
 
 DAY = "ru/2019-11-18"
 LARGE, ADDED = 5000, 21
@@ -32,10 +33,11 @@ def large_event(corpus: Corpus) -> str:
     articles = [replace(a, source=f"outlet{n}.example") for n, a in enumerate(corpus.articles.values())]
     documents = corpus.documents(articles[: LARGE + ADDED])
     stubs = [document.stub for document in documents.values()]
+    corpus.card(articles[-1:])  # loads the compiled code
     card, seconds = None, []
     for size in range(LARGE, LARGE + ADDED + 1):
         started = time.process_time()
-        card = corpus.maker.event_card(stubs[:size], documents, corpus.texts, card)
+        [card] = corpus.maker.event_cards([Order(stubs[:size], card)], documents, corpus.texts)
         seconds.append(time.process_time() - started)
     return (
         f"{LARGE} articles: {seconds[0]:.2f} s of CPU from cold, then {median(seconds[1:]) * 1000:.0f} ms an arrival; "

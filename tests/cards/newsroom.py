@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 
 from storage.records.articles import Article, Document
 from storage.records.updates import Event, Story
-from worker.cards.maker import CardMaker
+from worker.cards.maker import CardMaker, Order
 from worker.settings.cards import CardSettings
 from worker.settings.text import TextSettings
 from worker.text.analyser import Analyser
@@ -79,7 +79,8 @@ class Newsroom:
             return {article_id: bodies[article_id] for article_id in ids}
 
         window = {document.stub.id: document for document in documents if document.stub.id in bodies}
-        return self.maker.event_card([document.stub for document in documents], window, texts, previous, as_of)
+        order = Order([document.stub for document in documents], previous)
+        return self.maker.event_cards([order], window, texts, as_of)[0]
 
     def event(self, event_id, articles, **fields):
         return Event(**asdict(self.card(articles)) | fields, id=event_id, version=1, status="open", language="ru")

@@ -42,7 +42,10 @@ def write_digests(events: Sequence[Material], reader: Reader) -> list[EventCard]
     passages = [list(event.read.values()) for event in events]
     summaries = [_summary(event, reader) for event in events]
     names = [mentions.actors_and_places(read, wording) for read in passages]
-    quotes = [mentions.quotes(read, names[at][0], summaries[at], wording) for at, read in enumerate(passages)]
+    quotes = [
+        mentions.quotes(passages[at], names[at][0], summaries[at], event.tolls, wording)
+        for at, event in enumerate(events)
+    ]
     phrases = [mentions.phrases(read) for read in passages]
     cited = [cited_source(event.read, {member.source.outlet for member in event.members}, wording) for event in events]
     return [

@@ -68,17 +68,6 @@ class CardMaker:
             cards += self._batch(orders[start : start + BATCH], documents, texts, as_of + CLOCK_SKEW)
         return cards
 
-    def event_card(
-        self,
-        stubs: Sequence[Stub],
-        documents: Mapping[str, Document],
-        texts: Texts,
-        previous: EventCard | None,
-        as_of: float = math.inf,
-    ) -> EventCard:
-        """The card of one event."""
-        return self.event_cards([Order(stubs, previous)], documents, texts, as_of)[0]
-
     def story_card(self, events: Sequence[Event], previous: StoryCard | None) -> StoryCard:
         """The card of the story whose events are `events`. Hidden ones lend no words."""
         return story_card(events, previous, self._sources, self._settings, self._reader.name_key)

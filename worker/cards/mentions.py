@@ -7,6 +7,7 @@ from storage.records.analysis import Mark
 from storage.records.cards import Actor, Excerpt, Quote
 from worker.cards.likeness import alike, overlap
 from worker.cards.passages import Passage
+from worker.cards.tolls import Tolls, gives_old_toll
 from worker.cards.wording import Wording
 from worker.text.names import Name
 from worker.text.phrases import key_phrases
@@ -82,7 +83,7 @@ def _is_press(name: str, wording: Wording) -> bool:
 
 
 def quotes(
-    passages: Sequence[Passage], actors: Sequence[Actor], summary: Sequence[Excerpt], wording: Wording
+    passages: Sequence[Passage], actors: Sequence[Actor], summary: Sequence[Excerpt], tolls: Tolls, wording: Wording
 ) -> list[Quote]:
     """Speech with a known speaker first, then what the summary lacks, direct before indirect, and nothing twice."""
     full_names = {actor.text.rpartition(" ")[2]: actor.text for actor in reversed(actors) if actor.kind == "person"}
@@ -93,6 +94,7 @@ def quotes(
         if speech.start >= passage.reading.body_start
         and int(len(speech.text) * wording.letter_width) in QUOTE_LENGTHS
         and not _is_press(speech.speaker or "", wording)
+        and not gives_old_toll(speech.text, tolls, wording)
     ]
     found.sort(key=lambda quote: (quote.speaker is None, any(quote.text in s.text for s in summary), not quote.direct))
     kept: list[Quote] = []

@@ -28,7 +28,7 @@ def appearance_times(stubs: Sequence[Stub], as_of: float, wording: Wording) -> l
 
 
 def cited_source(read: Mapping[Member, Passage], outlets: Collection[str], wording: Wording) -> Excerpt | None:
-    """The outlet that most of the read articles credit, if a third of them do. `outlets` are the event's own."""
+    """The outlet that most of the read articles credit. `outlets` are the event's own."""
     credits: dict[str, list[Excerpt]] = defaultdict(list)
     for member, passage in read.items():
         for name in _cited_names(passage.start, wording):
@@ -37,7 +37,7 @@ def cited_source(read: Mapping[Member, Passage], outlets: Collection[str], wordi
                 credits[outlet.host].append(Excerpt(outlet.name, member.stub.id))
                 break
     most = max(credits.values(), key=len, default=None)
-    return most[0] if most and 3 * len(most) >= len(read) else None
+    return most[0] if most else None
 
 
 def first_article(members: Sequence[Member], cited: Excerpt | None, wording: Wording) -> Member:

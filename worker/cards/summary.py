@@ -9,7 +9,7 @@ from storage.records.cards import Excerpt
 from worker.cards.passages import Sentence
 from worker.cards.prose import SENTENCE_END
 from worker.cards.ranking import Centre
-from worker.cards.tolls import Tolls, outdated, tolls_in
+from worker.cards.tolls import Tolls, gives_old_toll, tolls_in
 from worker.cards.wording import Wording
 
 MIN_SENTENCES, MAX_SENTENCES = 2, 4
@@ -34,7 +34,7 @@ BRACKETS = (("«", "»"), ("“", "”"), ("(", ")"), ("（", "）"))
 
 def summarise(sentences: Sequence[Sentence], centre: Centre, tolls: Tolls, wording: Wording) -> tuple[Excerpt, ...]:
     """Two to four of `sentences`, from different articles where there are several. Better articles come first."""
-    current = [s for s in sentences if not (tolls and outdated(tolls_in(s.text, wording), tolls))]
+    current = [sentence for sentence in sentences if not gives_old_toll(sentence.text, tolls, wording)]
     chosen: list[Sentence] = []
     if len({sentence.article_id for sentence in current}) > 1:
         chosen = _cover(

@@ -35,3 +35,8 @@ def latest_tolls(reports: Iterable[Tolls]) -> Tolls:
 def outdated(tolls: Tolls, latest: Tolls) -> bool:
     """Whether a figure among `tolls` has since been revised."""
     return any(latest.get(kind, figure) != figure for kind, figure in tolls.items())
+
+
+def gives_old_toll(text: str, latest: Tolls, wording: Wording) -> bool:
+    """Whether `text` has a figure that has since been revised."""
+    return bool(latest) and outdated(tolls_in(text, wording), latest)

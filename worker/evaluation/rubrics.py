@@ -111,8 +111,10 @@ def read_rubrics(path: Path, encoding: str | None = None) -> dict[str, str]:
             raise UserError(f"{path}: {row}")
         values = (row.fields.get("id"), row.fields.get("rubric"))
         article, rubric = (str(value).strip() if type(value) in (str, int) else "" for value in values)
-        if not article or not 0 < len(rubric) <= MAX_NAME_LENGTH:
-            raise UserError(f"{path}: line {row.line}: needs an id, and a rubric of 1 to {MAX_NAME_LENGTH} characters")
+        if not article or not 0 < len(rubric) <= MAX_NAME_LENGTH or not rubric.isprintable():
+            raise UserError(
+                f"{path}: line {row.line}: needs an id, and a rubric of 1 to {MAX_NAME_LENGTH} printable characters"
+            )
         if rubric_of.setdefault(article, rubric) != rubric:
             raise UserError(f"{path}: line {row.line}: the id {quoted(article)} already has another rubric")
     return rubric_of

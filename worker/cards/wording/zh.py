@@ -43,7 +43,7 @@ WORDING = Wording(
     furniture=re.compile(FURNITURE),
     dependent=re.compile(f"{DEPENDENT}|.*(?:上述|这一)"),
     title_prefix=re.compile(r"【[^】]{1,8}】|(?:快讯|突发|重磅|震惊|刚刚|视频|独家) ?[！!：:，|丨]\s*|.{2,6}[|丨]\s*"),
-    title_suffix=re.compile(r"[（(](?:[组多]?图|视频|全文|图文)[）)]|(?<=.{8})(?:\s[-—－]\s|[_|])"),
+    title_suffix=re.compile(r"[（(](?:[组多]?图|视频|全文|图文)[）)]|(?<=.{8})(?:\s[-—－]\s|[_|]|-\w{1,6}(?:网|在线|新闻|报)$)"),
     clickbait=re.compile(CLICKBAIT),
     press=re.compile(r"^.媒$|[报网]$|电视台|新闻$"),
     citation=re.compile(r"(?:据|援引)(?:[美英法德日俄韩][国本]|俄罗斯)?《?([^\W\d据]{2,10}?)》?(?:[\d月]+日)?(?:的?报道|消息)"),
