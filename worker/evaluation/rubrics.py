@@ -100,7 +100,7 @@ def train_rubrics(
             model.write(file)
     except OSError as error:
         raise UserError(f"cannot write {output}: {error.strerror}") from None
-    return "\n".join([*lines, f"Wrote {output}, fitted on them all. Set cards.rubric_model to it."])
+    return "\n".join(lines)
 
 
 def read_rubrics(path: Path, encoding: str | None = None) -> dict[str, str]:
