@@ -75,6 +75,7 @@ def test_a_source_a_denial_or_a_title_is_not_speech(analyser, text):
         ("John Smith said that the bridge will open soon.", "John Smith", False),
         ("John Smith told reporters that the bridge will open soon.", "John Smith", False),
         ("The bridge will open soon, according to John Smith.", "John Smith", False),
+        ("“The bridge will open soon,” said a spokesman for Mayor John Smith.", None, True),
         ("“The bridge will open soon,” John Smith's lawyer said.", None, True),
     ],
 )

@@ -68,12 +68,16 @@ class Mentions:
         return is_undeclined and self._symbols[mention.first - 1] != "r" and not self.is_owner(mention)
 
     def is_owner(self, mention: Mention) -> bool:
-        """As in "Smith's lawyer", "адвокат Порошенко" and "пресс-служба МВД"."""
+        """As in "Smith's lawyer", "a lawyer for Smith", "адвокат Порошенко" and "пресс-служба МВД"."""
         terms = self._reading.terms
         if mention.end < len(terms) and terms.item(mention.end) in terms_of(POSSESSIVES):
             return True
+        relations = terms_of(self._lists.relations)
+        if not self._reading.language.declines:
+            title = range(self.title_start(mention), mention.first)
+            return any(terms.item(at) in relations and self._symbols[at + 1] == "r" for at in title)
         is_bare = mention.end - mention.first == 1 or mention.name.kind is not Mark.PERSON
-        return is_bare and terms.item(mention.first - 1) in terms_of(self._lists.relations)
+        return is_bare and terms.item(mention.first - 1) in relations
 
     def title_start(self, mention: Mention) -> int:
         """The first of the tokens before a name that may say who its owner is."""
