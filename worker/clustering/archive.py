@@ -12,7 +12,7 @@ from worker.similarity.stories.features import NEIGHBOURS
 from worker.similarity.stories.outlines import KEY_WORDS, Outlines, outlines_of
 from worker.similarity.stories.profiles import PROFILE
 
-DEPTH = 64
+DEPTH = 40
 """A key word leads to this many stories: those that changed last."""
 
 

@@ -15,7 +15,7 @@ from worker.similarity.stories.outlines import Outlines
 
 CAUTION = (0.4, 0, 0, 0, 0, 0, 0, 0)
 """For each round, how far the threshold is moved towards certainty."""
-WORTH_COMPARING = 0.09
+WORTH_COMPARING = 0.14
 """The least cosine of key words."""
 LOYALTY = 1.0
 """Added to the log odds of two parts of one former story, so that borderline events do not flap."""

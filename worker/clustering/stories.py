@@ -88,9 +88,8 @@ class StoryLinker:
         for members in archive.dissolve(archive.stories_of(slots)):
             # A full story stays whole, or a newcomer could take the place of a member.
             leaving = slots if len(members) < self._settings.max_events else ()
-            parts = [[slot] for slot in members if slot in leaving] + [
-                [slot for slot in members if slot not in leaving]
-            ]
+            staying = [slot for slot in members if slot not in leaving]
+            parts = [*([slot] for slot in members if slot in leaving), staying]
             origins |= {archive.form(part): members[0] for part in parts if part}
         return origins
 

@@ -30,7 +30,7 @@ PASSES = 20
 MANY_PAIRS = 400
 PAIR_POWER = 0.35
 """A choice weighs as this power of the pairs of articles at stake: one measure counts pairs, the other articles."""
-UNITS, DECAY = 16, 1e-2
+UNITS, DECAY = 16, 2e-2
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +58,7 @@ def by_cosine(comparison: Comparison) -> Floats:
 
 
 def examples_of(lesson: StoryLesson, settings: StorySettings, judge: Judge) -> Iterator[Examples]:
-    """From the stream as it came, and as sparser feeds would bring it at once: dated by the day, or in snippets."""
+    """From the stream as it came, and from its labelled part as poorer feeds would bring it, all at once."""
     labelled = {id for gold in lesson.golds for id in gold}
     sparse = [kept for event in lesson.events if (kept := [one for one in event if one.stub.id in labelled])]
     views = (
@@ -149,9 +149,7 @@ class _Examiner:
 
 
 def _fit(examples: Sequence[Examples]) -> Network:
-    if not (
-        any((some.targets > 0.5).any() for some in examples) and any((some.targets < 0.5).any() for some in examples)
-    ):
+    if len({bool(same) for some in examples for same in np.unique(some.targets > 0.5)}) < 2:
         raise UserError("Too few story labels: they must show similar events both in one story and in different ones")
     features, targets, weights = map(np.concatenate, zip(*map(astuple, examples), strict=True))
     return fit_network(feature_names(), features, targets, weights, units=UNITS, decay=DECAY)

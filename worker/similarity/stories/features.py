@@ -19,7 +19,7 @@ OWN_WEIGHT = 0.4
 PRESENT = 1 / 12
 """A word of this weight in a unit vector is fully present."""
 # Labelled data holds little beyond these, so the model is not told how far beyond a story is.
-MANY_ARTICLES, MANY_EVENTS, MANY_DAYS = 100, 30, 10
+MANY_ARTICLES, MANY_EVENTS, MANY_DAYS = 100, 30, 5
 
 
 class Overlap:

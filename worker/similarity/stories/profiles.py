@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from storage.records.analysis import Mark
 from storage.records.articles import Document
+from worker.similarity.blocks import slices
 from worker.similarity.graph import Floats
-from worker.similarity.postings import Records
+from worker.similarity.postings import Keys, Records
 from worker.similarity.statistics import WordStatistics
 from worker.similarity.stories.keyed import heaviest, shared, summed
 from worker.similarity.tokens import Tokens
@@ -50,6 +51,8 @@ WORDS = 48
 LEAD_WORDS = 35
 MAX_READ = 12
 """The most articles of an event that are read."""
+BLOCK = 128
+"""Events are read so many at a time, whose words fit the processor's cache."""
 
 MENTIONS, TITLES, LEADS, ROLE = range(4)
 PROFILE = np.dtype(
@@ -96,34 +99,14 @@ def worth(rarity: Floats, roles: NDArray[np.uint8]) -> Floats:
 
 def profiles_of(events: Sequence[Sequence[Document]], statistics: WordStatistics) -> Records:
     """The statistics only choose which words to keep."""
-    samples = [spread(documents, MAX_READ) for documents in events]
-    tokens = Tokens.of([document for sample in samples for document in sample])
-    read = np.array([len(sample) for sample in samples])
-    starts = tokens.starts[np.append(0, np.cumsum(read))]
-
-    counted = COUNTS_BY_MARKS.take(tokens.marks, axis=0)
-    counted[:, LEADS] = np.arange(len(counted)) < np.repeat(tokens.starts[:-1] + LEAD_WORDS, np.diff(tokens.starts))
-    keys, counts, ends = summed(tokens.families.copy(), counted, starts)
-    roles, quorum = np.zeros(len(keys), np.uint8), 0.4 * counts[:, MENTIONS]
-    for column, role in enumerate(ROLE_MARKS, ROLE):
-        np.maximum(roles, (counts[:, column] > quorum) * np.uint8(role), out=roles)
-    counts[:, ROLE] = roles
-    weights = emphasis(counts, np.repeat(read.astype(np.float32), np.diff(ends))) * worth(
-        statistics.rarity(keys), roles
-    )
-
     profiles = np.zeros(len(events), PROFILE)
-    profiles["keys"], counts = heaviest(keys, counts, weights, ends, WORDS)
-    profiles["counts"] = np.minimum(np.ceil(counts[..., : ROLE + 1]), 255)
-    profiles["format"], profiles["read"] = FORMAT, read
+    for block in slices(len(events), BLOCK):
+        samples = [spread(documents, MAX_READ) for documents in events[block]]
+        profiles["read"][block] = [len(sample) for sample in samples]
+        profiles["keys"][block], profiles["counts"][block] = _telling_words(samples, statistics)
+    profiles["format"] = FORMAT
     profiles["articles"] = [len(documents) for documents in events]
-    times = [[document.stub.published_at for document in documents if document.stub.dated] for documents in events]
-    profiles["dated"] = [bool(known) for known in times]
-    times = [
-        known or [document.stub.published_at for document in documents]
-        for known, documents in zip(times, events, strict=True)
-    ]
-    profiles["first"], profiles["last"] = list(map(min, times)), list(map(max, times))
+    profiles[["dated", "first", "last"]] = [_span(documents) for documents in events]
     return profiles
 
 
@@ -149,3 +132,26 @@ def decoded(stored: Iterable[bytes]) -> Records:
     blank["format"], blank["read"], blank["articles"] = FORMAT, 1, 1
     readable = (data if len(data) == PROFILE.itemsize and data[0] == FORMAT else blank.tobytes() for data in stored)
     return np.frombuffer(b"".join(readable), PROFILE)
+
+
+def _telling_words(samples: Sequence[Sequence[Document]], statistics: WordStatistics) -> tuple[Keys, Floats]:
+    tokens = Tokens.of([document for sample in samples for document in sample])
+    read = np.array([len(sample) for sample in samples], np.intp)
+    counted = COUNTS_BY_MARKS.take(tokens.marks, axis=0)
+    counted[:, LEADS] = np.arange(len(counted)) < np.repeat(tokens.starts[:-1] + LEAD_WORDS, np.diff(tokens.starts))
+    keys, counts, ends = summed(tokens.families.copy(), counted, tokens.starts[np.append(0, np.cumsum(read))])
+
+    roles, quorum = np.zeros(len(keys), np.uint8), 0.4 * counts[:, MENTIONS]
+    for column, role in enumerate(ROLE_MARKS, ROLE):
+        np.maximum(roles, (counts[:, column] > quorum) * np.uint8(role), out=roles)
+    counts[:, ROLE] = roles
+
+    dwelling = emphasis(counts, np.repeat(read.astype(np.float32), np.diff(ends)))
+    keys, counts = heaviest(keys, counts, dwelling * worth(statistics.rarity(keys), roles), ends, WORDS)
+    return keys, np.minimum(np.ceil(counts[..., : ROLE + 1]), 255)
+
+
+def _span(documents: Sequence[Document]) -> tuple[bool, float, float]:
+    dated = [document.stub.published_at for document in documents if document.stub.dated]
+    times = dated or [document.stub.published_at for document in documents]
+    return bool(dated), min(times), max(times)
