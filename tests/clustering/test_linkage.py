@@ -6,12 +6,16 @@ from scipy.spatial.distance import squareform
 
 from worker.clustering.linkage import Linkage, link, members_of
 from worker.similarity.graph import Edges
-from worker.similarity.neighbours import neighbour_graph
+from worker.similarity.neighbours import nearest
 
 
 def edges_of(*triples):
     left, right, similarity = zip(*triples, strict=True)
     return Edges(np.array(left, np.int32), np.array(right, np.int32), np.array(similarity, np.float32))
+
+
+def graph_of(vectors):
+    return nearest(csr_matrix(vectors), csr_matrix(vectors), 60).undirected()
 
 
 def unit_vectors(seed):
@@ -29,23 +33,8 @@ def unit_vectors(seed):
 def test_sparse_linkage_equals_dense(seed, linkage, name, threshold):
     vectors = unit_vectors(seed)
     tree = hierarchy.linkage(squareform((1 - vectors @ vectors.T).clip(0), checks=False), name)
-    found = link(len(vectors), neighbour_graph(csr_matrix(vectors), 60), threshold, linkage)
+    found = link(len(vectors), graph_of(vectors), threshold, linkage)
     assert members_of(found) == members_of(hierarchy.fcluster(tree, 1 - threshold, "distance"))
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_centre_linkage_equals_merging_the_closest_centroids(seed):
-    vectors = unit_vectors(seed)
-    clusters = [[row] for row in range(len(vectors))]
-    while True:
-        centres = np.array([vectors[cluster].sum(axis=0) for cluster in clusters])
-        centres /= np.linalg.norm(centres, axis=1, keepdims=True)
-        cosines = np.triu(centres @ centres.T, 1)
-        if cosines.max() < 0.55:
-            break
-        first, second = np.unravel_index(cosines.argmax(), cosines.shape)
-        clusters[first] = sorted(clusters[first] + clusters.pop(second))
-    assert members_of(link(len(vectors), neighbour_graph(csr_matrix(vectors), 60), 0.55, Linkage.CENTRE)) == clusters
 
 
 def test_a_pair_exactly_at_the_threshold_is_merged():
@@ -59,4 +48,4 @@ def test_a_large_node_outweighs_a_small_one():
 
 
 def test_no_nodes_give_no_clusters():
-    assert len(link(0, neighbour_graph(csr_matrix((0, 5)), 3), 0.5)) == 0
+    assert len(link(0, graph_of(np.zeros((0, 5))), 0.5)) == 0

@@ -7,12 +7,16 @@ import heapq
 from enum import IntEnum
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from worker.similarity.graph import Edges, Floats, Indices
+from worker.similarity.postings import Records
+from worker.text.kernels import kernel
 
 END = -1
+HALF_EDGE = np.dtype([("end", "i4"), ("following", "i4"), ("value", "f8"), ("pairs", "f8")], align=True)
+"""Items `2i` and `2i + 1` are the two directions of edge `i`. Each cluster chains the half-edges that leave it."""
+NODE = np.dtype([("parent", "i4"), ("first", "i4"), ("last", "i4"), ("seen", "i4"), ("size", "f8")], align=True)
 
 
 class Linkage(IntEnum):
@@ -24,8 +28,6 @@ class Linkage(IntEnum):
     """Their best pair."""
     FARTHEST = 2
     """Their worst pair."""
-    CENTRE = 3
-    """The cosine of their centroids, given that the similarities are cosines."""
 
 
 def link(
@@ -37,12 +39,15 @@ def link(
     part of the graph that no edge leaves gets the same clusters alone as it does within the whole.
     """
     size = np.ones(count) if sizes is None else sizes.astype(np.float64)
-    ends = np.column_stack((edges.right, edges.left)).astype(np.int32).ravel()
-    pairs = np.repeat(size[edges.left] * size[edges.right], 2)
-    similarity = np.repeat(edges.similarity.astype(np.float64), 2)
-    value = similarity * pairs if linkage in (Linkage.AVERAGE, Linkage.CENTRE) else similarity
-    labels: Indices = _agglomerate(ends, value, pairs, size, float(np.float32(threshold)), int(linkage))
-    return labels
+    halves = np.zeros(2 * len(edges), HALF_EDGE)
+    halves["end"] = np.column_stack((edges.right, edges.left)).ravel()
+    halves["pairs"] = np.repeat(size[edges.left] * size[edges.right], 2)
+    halves["value"] = np.repeat(edges.similarity, 2) * (halves["pairs"] if linkage == Linkage.AVERAGE else 1)
+    nodes = np.zeros(count, NODE)
+    nodes["parent"], nodes["size"] = np.arange(count), size
+    nodes["first"] = nodes["last"] = nodes["seen"] = END
+    _agglomerate(nodes, halves, float(np.float32(threshold)), int(linkage))
+    return nodes["parent"].copy()
 
 
 def members_of(labels: NDArray[np.integer]) -> list[list[int]]:
@@ -53,95 +58,72 @@ def members_of(labels: NDArray[np.integer]) -> list[list[int]]:
     return list(clusters.values())
 
 
-@njit(cache=True, nogil=True)
-def _root(parent: Indices, node: int) -> int:
-    while parent[node] != node:
-        parent[node] = parent[parent[node]]
-        node = parent[node]
-    return node
+@kernel
+def _agglomerate(nodes: Records, halves: Records, threshold: float, linkage: int) -> None:
+    for half in range(len(halves)):
+        start = nodes[halves[half ^ 1].end]
+        halves[half].following, start.first = start.first, half
+        if start.last == END:
+            start.last = half
 
-
-@njit(cache=True, nogil=True)
-def _agglomerate(  # noqa: C901 - one loop over shared arrays, which numba cannot split without slowing it
-    ends: Indices,
-    value: NDArray[np.float64],
-    pairs: NDArray[np.float64],
-    size: NDArray[np.float64],
-    threshold: float,
-    linkage: int,
-) -> Indices:
-    """Half-edges `2i` and `2i + 1` are the two directions of edge `i`; each cluster chains those that leave it."""
-    count = len(size)
-    parent = np.empty(count, np.int32)
-    first, last, seen = np.empty_like(parent), np.empty_like(parent), np.empty_like(parent)
-    squared_norm = np.empty_like(size)
-    for node in range(count):
-        parent[node], first[node], last[node], seen[node], squared_norm[node] = node, END, END, END, size[node] ** 2
-    following = np.empty_like(ends)
-    for half in range(len(ends)):
-        node = ends[half ^ 1]
-        following[half], first[node] = first[node], half
-        if last[node] == END:
-            last[node] = half
-
-    # A key is an upper bound, checked when it comes to the top.
-    queue = [(-np.inf, node) for node in range(count)]
+    # A key is an upper bound of the cluster's best score, checked when it comes to the top.
+    queue = [(-np.inf, node) for node in range(len(nodes))]
     while queue:
         bound, cluster = heapq.heappop(queue)
-        if parent[cluster] != cluster:
+        if nodes[cluster].parent != cluster:
             continue
-
-        # Leave one half-edge for each neighbouring cluster.
-        half, tail = first[cluster], END
-        first[cluster] = END
-        while half != END:
-            other, after = _root(parent, ends[half]), following[half]
-            kept = seen[other]
-            if other != cluster and kept == END:
-                seen[other], ends[half], following[half] = half, other, END
-                if tail == END:
-                    first[cluster] = half
-                else:
-                    following[tail] = half
-                tail = half
-            elif other != cluster:
-                pairs[kept] += pairs[half]
-                if linkage == Linkage.NEAREST.value:
-                    value[kept] = max(value[kept], value[half])
-                elif linkage == Linkage.FARTHEST.value:
-                    value[kept] = min(value[kept], value[half])
-                else:
-                    value[kept] += value[half]
-            half = after
-        last[cluster] = tail
-
-        best, partner, between = -np.inf, END, 0.0
-        half = first[cluster]
-        while half != END:
-            other, score = ends[half], value[half]
-            seen[other] = END
-            if linkage == Linkage.AVERAGE.value:
-                score /= size[cluster] * size[other]
-            elif linkage == Linkage.CENTRE.value:
-                score /= np.sqrt(squared_norm[cluster] * squared_norm[other])
-            elif linkage == Linkage.FARTHEST.value and pairs[half] < size[cluster] * size[other]:
-                score = 0.0
-            if score > best or (score == best and other < partner):
-                best, partner, between = score, other, value[half]
-            half = following[half]
-
-        if best < threshold:
-            continue
-        if best < -bound:
+        _combine_parallel(nodes, halves, cluster, linkage)
+        best, partner = _best_neighbour(nodes, halves, cluster, linkage)
+        if threshold <= best < -bound:
             heapq.heappush(queue, (-best, cluster))
-            continue
-        survivor, merged = min(cluster, partner), max(cluster, partner)
-        parent[merged] = survivor
-        size[survivor] += size[merged]
-        squared_norm[survivor] += squared_norm[merged] + 2 * between
-        following[last[survivor]], last[survivor] = first[merged], last[merged]
-        heapq.heappush(queue, (-np.inf, survivor))
+        elif threshold <= best:
+            survivor, merged = nodes[min(cluster, partner)], nodes[max(cluster, partner)]
+            merged.parent, survivor.size = survivor.parent, survivor.size + merged.size
+            halves[survivor.last].following, survivor.last = merged.first, merged.last
+            heapq.heappush(queue, (-np.inf, min(cluster, partner)))
 
-    for node in range(count):
-        parent[node] = _root(parent, node)
-    return parent
+    for node in range(len(nodes)):
+        nodes[node].parent = nodes[nodes[node].parent].parent  # A parent is lower, so it has its root already.
+
+
+@kernel
+def _combine_parallel(nodes: Records, halves: Records, cluster: int, linkage: int) -> None:
+    """Leave the cluster one half-edge for each cluster next to it."""
+    own = nodes[cluster]
+    half, own.first, own.last = own.first, END, END
+    while half != END:
+        edge = halves[half]
+        other, after = edge.end, edge.following
+        while nodes[other].parent != other:
+            nodes[other].parent = nodes[nodes[other].parent].parent
+            other = nodes[other].parent
+        if nodes[other].seen != END:
+            kept = halves[nodes[other].seen]
+            kept.pairs += edge.pairs
+            if linkage == Linkage.AVERAGE.value:
+                kept.value += edge.value
+            else:
+                is_nearest = linkage == Linkage.NEAREST.value
+                kept.value = max(kept.value, edge.value) if is_nearest else min(kept.value, edge.value)
+        elif other != cluster:
+            nodes[other].seen, edge.end, edge.following, own.first = half, other, own.first, half
+            if own.last == END:
+                own.last = half
+        half = after
+
+
+@kernel
+def _best_neighbour(nodes: Records, halves: Records, cluster: int, linkage: int) -> tuple[float, int]:
+    best, partner, half = -np.inf, END, nodes[cluster].first
+    while half != END:
+        edge = halves[half]
+        nodes[edge.end].seen = END
+        score, all_pairs = edge.value, nodes[cluster].size * nodes[edge.end].size
+        if linkage == Linkage.AVERAGE.value:
+            score /= all_pairs
+        elif linkage == Linkage.FARTHEST.value and edge.pairs < all_pairs:
+            score = 0.0
+        if score > best or (score == best and edge.end < partner):
+            best, partner = score, edge.end
+        half = edge.following
+    return best, partner

@@ -85,7 +85,8 @@ class Lesson:
             bundles, features = compare_groups(self._profiles, self._slots, region.links, groups)
             same, known = self._agreement(groups, bundles.left, bundles.right)
             kept = known > 0
-            yield Examples(matrix_of(features)[kept], same[kept] / known[kept], self._weight * np.sqrt(known[kept]))
+            weights = np.sqrt(known[kept]) * np.float32(self._weight)
+            yield Examples(matrix_of(features)[kept], same[kept] / known[kept], weights)
 
     def _features(self, pairs: Edges) -> Floats:
         return matrix_of(compare_articles(self._profiles, pairs.left, pairs.right))

@@ -1,12 +1,12 @@
 """Finds the sentences that an outlet repeats from article to article, learning them from the stream."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from storage.records.analysis import Mark
 from worker.similarity.postings import Keys
 from worker.similarity.tokens import Tokens
+from worker.text.kernels import kernel
 
 CELLS = 1 << 17
 HABITUAL = 2
@@ -28,7 +28,7 @@ class Boilerplate:
         return found
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _find(
     table: Keys,
     families: Keys,

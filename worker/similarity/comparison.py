@@ -1,4 +1,4 @@
-"""The features of a pair of profiles. All are symmetric: where the two sides differ, `low` and `high` sort them."""
+"""The features of a pair of profiles. All are symmetric: `low` and `high` sort the values of the two sides."""
 
 import numpy as np
 
@@ -56,8 +56,7 @@ def both_sides(name: str, first: Floats, second: Floats) -> Features:
 
 
 def _cosine(product: Floats, first_mass: Floats, second_mass: Floats) -> Floats:
-    cosine: Floats = product / np.sqrt(first_mass * second_mass + TINY)
-    return cosine
+    return np.asarray(product / np.sqrt(first_mass * second_mass + TINY), np.float32)
 
 
 def _wording(sums: Floats) -> Features:

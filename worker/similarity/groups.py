@@ -60,8 +60,7 @@ def compare_groups(profiles: Records, slots: Indices, links: Edges, groups: Indi
         "best link": _log_odds(bundles.best),
         "mean pair": _log_odds(np.minimum(bundles.total / possible, 1)),
         "linked share": np.minimum(bundles.count / possible, 1),
-        "same source": _shared_sources(profiles["source"][slots], groups, bundles)
-        / np.minimum(sizes[left], sizes[right]),
+        "same source": _shared_sources(profiles["source"][slots], groups, bundles),
     }
     inner = links.where(groups[links.left] == groups[links.right])
     inner_total, inner_count = (np.bincount(groups[inner.left], each, len(sizes)) for each in (inner.similarity, None))
@@ -79,7 +78,7 @@ def _log_odds(probability: Floats) -> Floats:
 
 
 def _shared_sources(sources: Indices, groups: Indices, bundles: Bundles) -> Floats:
-    """How many sources wrote for both groups. An outlet seldom reports one event twice."""
+    """The sources that wrote for both groups, for each article of the smaller. Few report one event twice."""
     held = np.unique((groups.astype(np.int64) << 32 | sources)[sources != 0])
     starts = np.searchsorted(held >> 32, np.arange(len(groups) + 1))
     counts = np.diff(starts)
@@ -89,4 +88,5 @@ def _shared_sources(sources: Indices, groups: Indices, bundles: Bundles) -> Floa
     own = held[np.arange(len(bundle)) + (starts[fewer + 1] - np.cumsum(counts[fewer]))[bundle]]
     sought = more[bundle].astype(np.int64) << 32 | own & 0xFFFFFFFF
     found = held[np.searchsorted(held, sought) % max(len(held), 1)] == sought
-    return np.bincount(bundle, found, len(fewer)).astype(np.float32)
+    sizes = np.bincount(groups)
+    return np.asarray(np.bincount(bundle, found, len(fewer)) / np.minimum(sizes[fewer], sizes[more]), np.float32)

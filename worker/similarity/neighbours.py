@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.sparse import csr_matrix
-from sparse_dot_topn import sp_matmul_topn
+from sparse_dot_topn import sp_matmul_topn  # type: ignore[import-untyped]
 
 from worker.similarity.graph import Edges
 
@@ -18,8 +18,3 @@ def nearest(queries: csr_matrix, corpus: csr_matrix, count: int, floor: float = 
     rows, columns = csr_matrix(queries, dtype=np.float32), csr_matrix(corpus.T, dtype=np.float32)
     found = sp_matmul_topn(rows, columns, top_n=count, threshold=floor, sort=True).tocoo()
     return Edges(found.row.astype(np.int32), found.col.astype(np.int32), found.data)
-
-
-def neighbour_graph(vectors: csr_matrix, count: int, floor: float = 0.0) -> Edges:
-    """The pairs in which one row is among the other's `count` nearest, each once."""
-    return nearest(vectors, vectors, count + 1, floor).undirected()

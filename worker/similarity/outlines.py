@@ -7,7 +7,6 @@ minister's resignation" is where the words stand, so here all words weigh the sa
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from storage.records.analysis import Mark
@@ -15,6 +14,7 @@ from storage.records.articles import Document
 from worker.similarity.graph import Floats, Indices
 from worker.similarity.postings import Records
 from worker.similarity.tokens import padded
+from worker.text.kernels import kernel
 
 PARTS = ("subject", "speaker", "title", "head", "spelling")
 BITS = 512
@@ -52,7 +52,7 @@ def shared_bits(profiles: Records, left: Indices, right: Indices, parts: Sequenc
     return shared
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _count_shared(profiles: Records, left: Indices, right: Indices, parts: NDArray[np.int64], shared: Floats) -> None:
     for pair in range(len(left)):
         first, second = profiles[left[pair]], profiles[right[pair]]

@@ -1,12 +1,12 @@
 """Sums over the keys that two profiles share, for each kind of key. The features of a pair are made of these."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from worker.similarity.graph import Floats, Indices
 from worker.similarity.postings import Records
 from worker.similarity.profiles import KIND, KINDS, LEAD, TITLE, WHOLE
+from worker.text.kernels import kernel
 
 # Where each sum is. A tuple has the left side's, then the right's. The first three are followed by one for each field.
 SHARED = 0
@@ -28,7 +28,7 @@ def overlaps_of(profiles: Records, left: Indices, right: Indices) -> Floats:
     return np.ascontiguousarray(sums.transpose(1, 2, 0))
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel
 def _sum_overlaps(profiles: Records, left: Indices, right: Indices, table: NDArray[np.uint8], sums: Floats) -> None:
     """`table` finds a key's place in the left profile, counting from 1."""
     unit = np.float32(1 / 255)

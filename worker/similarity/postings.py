@@ -8,10 +8,10 @@ that 10,000 items share costs no more than one that a hundred do.
 from typing import Any, TypeVar
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from worker.similarity.graph import Edges, Floats, Indices
+from worker.text.kernels import kernel
 
 Keys = NDArray[np.uint32]
 Records = NDArray[Any]
@@ -88,7 +88,7 @@ class Postings:
         return Edges(np.nonzero(filled)[0].astype(np.int32), found[filled], scores[filled])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _place(postings: Records, newest: Indices, key: int) -> int:
     """Where `key` is, or would go, in the open-addressed table of each chain's newest posting."""
     mask = len(newest) - 1
@@ -98,12 +98,12 @@ def _place(postings: Records, newest: Indices, key: int) -> int:
     return place
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _home(key: int) -> int:
     return (key * 0x61C88647) >> 16
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _places(postings: Records, newest: Indices, keys: Keys, heads: Indices) -> Indices:
     """The place of each key. Given `heads`, each takes its place at once."""
     places = np.empty(len(keys), np.int32)
@@ -114,7 +114,7 @@ def _places(postings: Records, newest: Indices, keys: Keys, heads: Indices) -> I
     return places
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _chain(postings: Records, newest: Indices, entries: Indices) -> int:
     new_keys = 0
     for entry in entries:
@@ -128,7 +128,7 @@ def _chain(postings: Records, newest: Indices, entries: Indices) -> int:
     return new_keys
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _unchain(postings: Records, newest: Indices, entries: Indices) -> int:
     lost_keys, mask = 0, len(newest) - 1
     for entry in entries:
@@ -151,7 +151,7 @@ def _unchain(postings: Records, newest: Indices, entries: Indices) -> int:
     return lost_keys
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _walk(
     postings: Records,
     width: int,

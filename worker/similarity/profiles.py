@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from storage.records.analysis import Mark
@@ -17,6 +16,7 @@ from worker.similarity.outlines import OUTLINE, outlines_of
 from worker.similarity.postings import Keys, Records
 from worker.similarity.tokens import MAX_WORDS, Tokens
 from worker.similarity.traits import TRAITS, traits_of
+from worker.text.kernels import inlined, kernel
 
 
 class Kind(IntEnum):
@@ -48,7 +48,7 @@ IN_TITLE, IN_BACKGROUND = int(Mark.TITLE), int(Mark.BACKGROUND)
 
 FIELDS = ("title", "lead", "whole")
 TITLE, LEAD, WHOLE, KIND = range(4)
-KINDS = len(Kind)
+KINDS, PHRASE = len(Kind), Kind.PHRASE.value
 WIDTH = 128
 PROFILE = np.dtype(
     [
@@ -73,6 +73,7 @@ EMPHASIS = (0.2 + 0.8 / (1 + np.arange(MAX_WORDS) / 40)).astype(np.float32)
 """How much one use of a word counts, by its place in the text."""
 TITLE_EMPHASIS, BACKGROUND_EMPHASIS, BOILERPLATE_EMPHASIS = 2.0, 0.4, 0.1
 SATURATION = 2.0
+"""The emphasis at which a key has half its full weight."""
 PHRASE_WEIGHT = 0.7
 TABLE = 1 << 13
 MAX_POOLED = 24
@@ -82,7 +83,7 @@ MAX_POOLED = 24
 def profiles_of(documents: Sequence[Document], tokens: Tokens, rarity: Floats, repeated: NDArray[np.bool_]) -> Records:
     """`rarity` and `repeated` have an item for each of the `tokens`."""
     profiles = np.zeros(len(documents), PROFILE)
-    kinds, rarity = KIND_OF_MARKS[tokens.marks], rarity * np.sqrt(rarity)
+    kinds, rarity = KIND_OF_MARKS[tokens.marks], rarity * np.sqrt(rarity)  # Steeper than plain rarity scores better.
     _profile(tokens.families, tokens.marks, kinds, tokens.starts, rarity, repeated, _tally(), profiles)
     profiles["source"], profiles["traits"] = tokens.sources, traits_of(documents)
     profiles["outline"] = outlines_of(documents)
@@ -129,8 +130,8 @@ def _tally() -> Tally:
     return np.zeros(TABLE + 1, np.int32), np.zeros(MAX_POOLED * WIDTH + 1, ENTRY), np.zeros(256, np.int32)
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _entry(table: Indices, entries: Records, key: int, kind: int) -> int:
+@inlined
+def _entry(table: Indices, entries: Records, key: np.int64, kind: np.int64) -> int:
     place = key % TABLE
     while table[place] and entries[table[place]].key != key:
         place = (place + 1) % TABLE
@@ -140,10 +141,10 @@ def _entry(table: Indices, entries: Records, key: int, kind: int) -> int:
         new = entries[table[place]]
         new.key, new.place, new.kind, new.title, new.lead, new.whole, new.rarity = key, place, kind, 0, 0, 0, 0
     entries[table[place]].kind = min(entries[table[place]].kind, kind)
-    return table[place]
+    return int(table[place])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _keep_weightiest(tally: Tally, profiles: Records, row: int) -> None:
     """Move the entries into a profile, weightiest first, by a counting sort."""
     table, entries, ranks = tally
@@ -167,7 +168,7 @@ def _keep_weightiest(tally: Tally, profiles: Records, row: int) -> None:
         ranks[weight] = 0
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _profile(
     families: Keys,
     marks: NDArray[np.uint16],
@@ -195,7 +196,7 @@ def _profile(
                 entry.title, entry.lead = max(entry.title, title), max(entry.lead, lead)
                 entry.whole, entry.rarity = entry.whole + emphasis, rare
                 # The second turn is for the phrase that this word ends.
-                key, kind = (np.int64(families[word - 1]) * 0x61C88647 + key) & 0xFFFFFFFF, Kind.PHRASE.value
+                key, kind = (np.int64(families[word - 1]) * 0x61C88647 + key) & 0xFFFFFFFF, np.int64(PHRASE)
                 rare = PHRASE_WEIGHT * (rare + rarity[word - 1]) / 2
 
         for index in range(1, table[TABLE] + 1):
@@ -206,7 +207,7 @@ def _profile(
         _keep_weightiest(tally, profiles, row)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _pool(profiles: Records, members: Indices, starts: NDArray[np.int64], tally: Tally, groups: Records) -> None:
     table, entries, _ = tally
     for row in range(len(groups)):

@@ -4,11 +4,11 @@ import zlib
 from pathlib import Path
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from worker.similarity.graph import Floats
 from worker.similarity.postings import Keys
+from worker.text.kernels import kernel
 
 SHIPPED = Path(__file__).with_name("model")
 PRIOR_SUFFIX = ".words"
@@ -52,8 +52,7 @@ class WordStatistics:
         total = self._articles + UNSEEN_ARTICLES
         counts = np.empty(len(keys), np.float32)
         _look_up(self._counts, np.array(keys, np.uint32), counts)
-        rarity: Floats = 1 - np.log(counts, out=counts) / np.float32(np.log(total))
-        return rarity
+        return np.asarray(1 - np.log(counts, out=counts) / np.float32(np.log(total)), np.float32)
 
     def snapshot(self) -> bytes | None:
         """The counts, once they have changed by a twentieth since the last snapshot."""
@@ -78,12 +77,12 @@ def _packed(counts: NDArray[np.uint16], articles: int, level: int) -> bytes:
     return zlib.compress(np.append(articles, counts).astype("<u2").tobytes(), level)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _cells(key: int) -> tuple[int, int]:
     return key & ((1 << CELL_BITS) - 1), (key * 0x61C88647 & 0xFFFFFFFF) >> (32 - CELL_BITS)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _count(
     counts: NDArray[np.uint16], counted_for: NDArray[np.uint16], keys: Keys, starts: NDArray[np.int64], before: int
 ) -> None:
@@ -100,7 +99,7 @@ def _count(
                 counted_for[cell] = article
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _look_up(counts: NDArray[np.uint16], keys: Keys, found: Floats) -> None:
     for index in range(len(keys)):
         first, second = _cells(keys[index])
