@@ -97,6 +97,10 @@ class Ranking:
     def highest(self, count: int, offset: int = 0) -> list[str]:
         return [id.decode() for id in self._client.zrevrange(self.key, offset, offset + count - 1)]
 
+    def highest_score(self) -> float:
+        found = self._client.zrevrange(self.key, 0, 0, withscores=True)
+        return float(found[0][1] if found else "-inf")
+
     def among(self, ids: list[str]) -> set[str]:
         scores = self._client.zmscore(self.key, ids) if ids else []
         return {id for id, score in zip(ids, scores, strict=True) if score is not None}

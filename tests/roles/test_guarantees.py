@@ -24,6 +24,14 @@ def test_1_a_repeat_cannot_undo_a_correction_or_a_retraction(rig):
     assert rig.downstream.event_of("a")["headline"] == "Corrected"
 
 
+def test_1_a_retraction_at_the_end_of_a_backlog_holds_for_the_whole_retention(make_rig):
+    rig = make_rig(retention="2d")
+    backlog = [article(hour, hour, START + hour * HOUR) for hour in range(0, 120, 2)]
+    rig.feed(*backlog, Retraction(backlog[-1].id))
+    rig.feed(backlog[-1])
+    assert rig.store.event_of(backlog[-1].id) is None
+
+
 def test_2_an_update_stays_in_the_outbox_until_it_is_acknowledged_and_a_repeat_is_the_same(rig):
     class Unanswered:
         def deliver(self, stream, updates):

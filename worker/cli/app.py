@@ -1,6 +1,7 @@
 """The `svodka` command."""
 
 import gc
+import os
 import pkgutil
 import sys
 from importlib import import_module
@@ -24,6 +25,7 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the engine has threads of its own, and idle ones would spin
     gc.set_threshold(50_000, 20, 100)  # records are many and hold no cycles, so frequent collection only costs time
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:

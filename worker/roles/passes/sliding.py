@@ -80,7 +80,9 @@ def _read_log(step: Step, taken: Mapping[str, float]) -> list[Entry]:
 def _retract(step: Step, ids: list[str]) -> None:
     step.events.move(dict.fromkeys(ids))
     step.stream.stubs.delete(step.transaction, ids)
-    step.transaction.score(step.stream.retracted.key, dict.fromkeys(ids, step.position), "NX")
+    # A retraction goes ahead of a backlog, but its retention starts from where ingest stood when it came.
+    came_at = max(step.position, step.stream.pending.highest_score())
+    step.transaction.score(step.stream.retracted.key, dict.fromkeys(ids, came_at), "NX")
     _leave(step, ids)
 
 
