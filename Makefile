@@ -25,11 +25,11 @@ faults: dev
 # Pins what pyproject.toml has gained. ARGS=--upgrade moves every pin to the newest version.
 constraints: dev
 	$(DEV)/python -m pip install --quiet uv
-	$(DEV)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --quiet --no-annotate \
+	$(DEV)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --quiet --no-annotate \
 		--custom-compile-command "make constraints" --output-file constraints.txt $(ARGS)
 
 .venv/installed: PACKAGE := .
-.venv-dev/installed: PACKAGE := .[dev,train]
+.venv-dev/installed: PACKAGE := .[dev]
 .venv/installed .venv-dev/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Svodka needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(@D)
