@@ -6,7 +6,7 @@ from worker.similarity.stories.profiles import profiles_of
 
 def test_the_room_of_removed_events_is_used_again():
     statistics = WordStatistics()
-    archive = Archive(statistics)
+    archive = Archive(statistics, max_events=500)
     for turn in range(50):
         archive.remove(f"{turn - 2}-{number}" for number in range(10))
         ids = [f"{turn}-{number}" for number in range(10)]

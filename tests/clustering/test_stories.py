@@ -130,6 +130,13 @@ def test_a_full_story_rolls_over(at_once):
     assert sorted(map(len, stream.stories())) == [5, 10, 10]
 
 
+def test_a_matter_that_never_ends_keeps_filling_new_stories():
+    stream = Stream(max_events=3)
+    for step in range(60):
+        stream.update({str(step): event("war", step, START + step)})
+    assert list(map(len, stream.stories())) == [3] * 20
+
+
 def test_a_newcomer_does_not_take_the_place_of_a_full_storys_member():
     stream = Stream(max_events=2)
     stream.update({"a": event("war", 1), "b": event("war", 2)})

@@ -19,10 +19,10 @@ DEPTH = 40
 class Archive:
     """Each event has a slot, which is used again once the event is gone. A story goes by its lowest slot."""
 
-    def __init__(self, statistics: WordStatistics) -> None:
+    def __init__(self, statistics: WordStatistics, max_events: int) -> None:
         self.slots: dict[str, int] = {}
         self.profiles: Records = np.zeros(0, PROFILE)
-        self._statistics = statistics
+        self._statistics, self._max_events = statistics, max_events
         self._ids: list[str] = []
         self._free: list[int] = []
         self._homes: Indices = np.zeros(0, np.int32)
@@ -67,7 +67,7 @@ class Archive:
         ended = np.array(stories, np.int32)
         self._index.remove(ended[self._indexed[ended]])
         self._indexed[ended] = False
-        return [self._members.pop(story, None) or [story] for story in stories]
+        return [self._members.pop(story, [story]) for story in stories]
 
     def form(self, slots: Iterable[int]) -> int:
         """Make a story, which no search finds until it is indexed."""
@@ -98,11 +98,12 @@ class Archive:
 
     def index_outlined(self, stories: Indices, outlines: Outlines) -> None:
         """As `index`, in any order, for stories whose outlines are at hand."""
-        rows = np.flatnonzero(~self._indexed[stories])
+        # Full stories are left out, or they would crowd their own successor out of the searches.
+        rows = np.flatnonzero(~self._indexed[stories] & (outlines.events < self._max_events))
         rows = rows[np.argsort(outlines.last[rows], kind="stable")]
         keys, weights = outlines.key_words()
         self._index.add(stories[rows], keys[rows], weights[rows])
-        self._indexed[stories] = True
+        self._indexed[stories[rows]] = True
 
     def neighbours(self, stories: Indices, outlines: Outlines) -> Edges:
         """For each row of `stories` (`left`), the nearest other stories (`right`) by key words, best first."""

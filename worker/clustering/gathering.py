@@ -39,7 +39,7 @@ Judge = Callable[[Comparison], Floats]
 def gather(
     archive: Archive, restless: list[int], origins: dict[int, int], judge: Judge, settings: StorySettings
 ) -> set[int]:
-    """Join the `restless` stories with each other and with stored ones. Returns what became of them, all indexed.
+    """Join the `restless` stories with each other and with stored ones. Returns what became of them.
 
     `origins` tells which stories are parts of the same former one.
     """

@@ -31,7 +31,7 @@ class StoryLinker:
         self._settings = settings
         self._judge = judge or judge_by(Network.load(folder / MODEL_FILE, feature_names()))
         self._statistics = WordStatistics(language, folder)
-        self._archive = Archive(self._statistics)
+        self._archive = Archive(self._statistics, settings.max_events)
 
     def restore(self, stories: Iterable[Mapping[str, bytes]], snapshot: bytes | None) -> None:
         if snapshot:
@@ -84,7 +84,8 @@ class StoryLinker:
 
     def _detach(self, slots: set[int]) -> dict[int, int]:
         """Take these events out of their stories. Returns each resulting part, with the story that it was of."""
-        archive, origins = self._archive, {}
+        archive = self._archive
+        origins: dict[int, int] = {}
         for members in archive.dissolve(archive.stories_of(slots)):
             # A full story stays whole, or a newcomer could take the place of a member.
             leaving = slots if len(members) < self._settings.max_events else ()

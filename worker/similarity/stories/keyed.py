@@ -1,11 +1,11 @@
 """Sums, selection and intersection for short rows of hashed keys, which have no fixed columns as a matrix would."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from worker.similarity.graph import Floats, Indices
 from worker.similarity.postings import Keys
+from worker.text.kernels import inlined, kernel
 
 Starts = NDArray[np.int64]
 """Row `i` runs from `starts[i]` up to `starts[i + 1]`."""
@@ -37,7 +37,7 @@ def shared(keys: Keys, left: Indices, right: Indices) -> tuple[Indices, Indices,
     return found[0, :count], found[1, :count], found[2, :count]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _cell(table: Indices, keys: Keys, first: int, end: int, key: int) -> int:
     """The cell that holds the place of `key` in `keys[first:end]`, or a free one. Other rows' cells count as free."""
     cell = key & (CELLS - 1)
@@ -46,7 +46,7 @@ def _cell(table: Indices, keys: Keys, first: int, end: int, key: int) -> int:
     return cell
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _sum(
     keys: Keys, values: Floats, starts: Starts, table: Indices, distinct: Keys, sums: Floats, ends: Starts
 ) -> None:
@@ -64,7 +64,7 @@ def _sum(
         ends[row + 1] = end
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _select(
     keys: Keys, values: Floats, weights: Floats, starts: Starts, ranks: Indices, kept: Keys, kept_values: Floats
 ) -> None:
@@ -89,7 +89,7 @@ def _select(
             ranks[step] = 0
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _intersect(keys: Keys, left: Indices, right: Indices, table: Indices, found: Indices) -> int:
     flat, width, count = keys.ravel(), keys.shape[1], 0
     for pair in range(len(left)):
