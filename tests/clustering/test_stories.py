@@ -140,7 +140,7 @@ def test_a_matter_that_never_ends_keeps_filling_new_stories():
 def test_a_newcomer_does_not_take_the_place_of_a_full_storys_member():
     stream = Stream(max_events=2)
     stream.update({"a": event("war", 1), "b": event("war", 2)})
-    assert stream.update({"a": event("war", 1, articles=2), "c": event("war", 2)}) == [["c"]]
+    assert stream.update({"a": event("peace", 1), "c": event("war", 2)}) == [["c"]]
 
 
 def test_a_story_that_is_half_the_news_comes_together():
