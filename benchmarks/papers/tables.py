@@ -2,7 +2,7 @@
 
     python -m benchmarks.papers.tables DATA [--plot docs/papers-thresholds.svg]
 
-Takes about four minutes of CPU. Needs matplotlib.
+Takes about five minutes of CPU. Needs matplotlib.
 """
 
 import argparse

@@ -1,6 +1,7 @@
 """Gold and assignment files: a partition (`id` with `event`, `story` or both) or labelled pairs (`a`, `b`, `same`)."""
 
 import json
+import unicodedata
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -64,7 +65,7 @@ def read_gold(path: Path, encoding: str | None = None) -> Gold:
             raise UserError(f"{path}: {row}")
         rows.append(row)
     try:
-        gold = tuple(map(_pair, rows)) if rows and "same" in rows[0].fields else _partition(rows)
+        gold = tuple(map(_pair, rows)) if rows and _is_pair(rows[0]) else _partition(rows)
     except ValueError as error:
         raise UserError(f"{path}: {error}") from None
     if not articles_of(gold):
@@ -102,10 +103,14 @@ def _partition(rows: Iterable[Row]) -> Partition:
     for row in rows:
         article = _id(row, "id")
         for level in LEVELS:
-            label = _name(row, level)
+            label = unicodedata.normalize("NFKC", _name(row, level))
             if label and partition.labels(level).setdefault(article, label) != label:
                 raise ValueError(f"line {row.line}: the id {quoted(article)} already has another {level}")
     return partition
+
+
+def _is_pair(row: Row) -> bool:
+    return "same" in row.fields or row.fields.keys() >= {"a", "b"}
 
 
 def _pair(row: Row) -> Pair:

@@ -27,7 +27,7 @@ class PaperSettings(Section):
     mix: Mix | None = None
     """The shares of lemmas, concepts and headline in similarity, as `L:C:H`. Each method has its own tuned default."""
     threshold: Similarity | None = None
-    """The similarity at which articles or clusters join. Each method has its own tuned default."""
+    """The similarity at which articles or clusters join. Each method and linkage has its own tuned default."""
     linkage: LinkageName | None = None
     """How `agglomerative` compares clusters. `forel` takes `average` or `centre`. Each has its own tuned default."""
     clusters: int | None = Field(None, ge=1)
@@ -36,11 +36,11 @@ class PaperSettings(Section):
     """The most steps that `kmedoids` and `kmeans` take."""
     remaining: Similarity = 0.22
     """After each step, `kmeans` drops the articles that are less like their centre than this."""
-    glue: Similarity = 0.32
+    glue: Similarity = 0.8
     """After its steps, `kmeans` joins the clusters whose centres are this alike."""
     remaining2: Similarity = 0.06
     """As `remaining`, once more after `glue`."""
-    min_neighbours: int = Field(5, ge=1, le=1000)
+    min_neighbours: int = Field(15, ge=1, le=1000)
     """The neighbours that make a core article in the first round of `dbscan`. Each later round asks one fewer."""
 
     beta: float = Field(0.4, ge=0, le=1)
@@ -74,5 +74,5 @@ class PaperSettings(Section):
     """How many related words `relevance` learns for a word from the window, when no thesaurus has relations."""
     vector_size: int = Field(50, ge=1)
     """How many of an article's heaviest words, and related words, `relevance` keeps."""
-    entropy_balance: Factor = 1.0
+    entropy_balance: Factor = 0.72
     """The weight of the spread between clusters against that within them. Higher gives `relevance` fewer clusters."""

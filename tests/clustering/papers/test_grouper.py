@@ -2,7 +2,7 @@ import pytest
 
 from storage.records.articles import Article, Document
 from worker.clustering.papers import PaperGrouper
-from worker.clustering.papers.methods import TUNED
+from worker.clustering.papers.methods import TUNED, choose
 from worker.errors import UserError
 from worker.settings.papers import PaperSettings
 from worker.settings.text import TextSettings
@@ -77,3 +77,8 @@ def test_a_restored_window_goes_on_as_if_never_stopped(grouper):
 def test_settings_that_cannot_work_are_refused_at_once(method, settings, cause):
     with pytest.raises(UserError, match=cause):
         PaperGrouper(method, "ru", PaperSettings(**settings))
+
+
+def test_a_linkage_brings_its_own_threshold_unless_the_user_gives_one():
+    assert choose("agglomerative", PaperSettings(linkage="centre")).threshold > TUNED["agglomerative"].threshold
+    assert choose("agglomerative", PaperSettings(linkage="centre", threshold=0.26)).threshold == 0.26

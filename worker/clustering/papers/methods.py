@@ -32,13 +32,21 @@ class Choice:
 
 
 TUNED = {
-    "agglomerative": Choice(0.22, "70:10:20", "average"),
-    "kmedoids": Choice(0.22, "70:10:20"),
-    "kmeans": Choice(0.3, "70:10:20"),
-    "forel": Choice(0.3, "70:10:20", "average"),
-    "dbscan": Choice(0.4, "70:10:20"),
+    "agglomerative": Choice(0.36, "50:10:40", "average"),
+    "kmedoids": Choice(0.36, "40:30:30"),
+    "kmeans": Choice(0.42, "40:30:30"),
+    "forel": Choice(0.4, "50:10:40", "average"),
+    "dbscan": Choice(0.5, "50:10:40"),
     "relevance": Choice(0.1),
 }
+"""The best trials of `benchmarks.papers.tables`. Entropy decides for `relevance`, whose threshold only saves work."""
+TUNED_FOR_LINKAGE: dict[tuple[str, LinkageName | None], Choice] = {
+    ("agglomerative", "centre"): Choice(0.6, "30:30:40", "centre"),
+    ("agglomerative", "farthest"): Choice(0.18, "70:00:30", "farthest"),
+    ("agglomerative", "nearest"): Choice(0.66, "20:50:30", "nearest"),
+    ("forel", "centre"): Choice(0.56, "50:10:40", "centre"),
+}
+"""Each linkage has its own scale: at the threshold that suits the average, centres snowball."""
 
 
 def choose(method: str, settings: PaperSettings) -> Choice:
@@ -47,7 +55,7 @@ def choose(method: str, settings: PaperSettings) -> Choice:
         raise UserError(f"{method} is not a method of the papers; they are {', '.join(TUNED)}")
     if method == "forel" and settings.linkage in ("nearest", "farthest"):
         raise UserError("bad setting papers.linkage: forel takes average or centre")
-    tuned = TUNED[method]
+    tuned = TUNED_FOR_LINKAGE.get((method, settings.linkage), TUNED[method])
     return Choice(settings.threshold or tuned.threshold, settings.mix or tuned.mix, settings.linkage or tuned.linkage)
 
 

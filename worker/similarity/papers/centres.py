@@ -6,11 +6,11 @@ A neighbour graph cannot do this: the many weak pairs that it leaves out add up 
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from worker.similarity.graph import Floats, Indices
 from worker.similarity.papers.space import Space
+from worker.text.kernels import kernel
 
 Compressed = tuple[NDArray[Any], NDArray[Any], Floats]
 """A sparse matrix as scipy keeps it: where each line starts, the positions in the lines, and the values."""
@@ -41,14 +41,12 @@ class Centres:
     def similarities(self, members: Indices) -> Floats:
         """How like the centre of these articles each cluster is, at the article that it is known by."""
         columns, values, _ = self._centre(members)
-        scores: Floats = _scores(columns, values, self._postings, self._blocks, self._cluster_of, self._scales)
-        return scores
+        return _scores(columns, values, self._postings, self._blocks, self._cluster_of, self._scales)
 
     def closeness(self, members: Indices) -> Floats:
         """How like their own centre these articles are."""
         columns, values, _ = self._centre(members)
-        products: Floats = _products(columns, values, self._rows, members, self._scratch)
-        return products
+        return _products(columns, values, self._rows, members, self._scratch)
 
     def total(self, members: Indices, vector: Floats) -> float:
         """The product of the centre of these articles and a dense vector."""
@@ -56,13 +54,10 @@ class Centres:
         return float(values @ vector[columns])
 
     def _centre(self, members: Indices) -> tuple[Indices, Floats, Floats]:
-        centre: tuple[Indices, Floats, Floats] = _centre(
-            members, self._rows, self._blocks, self._shares, self._normalised, self._scratch
-        )
-        return centre
+        return _centre(members, self._rows, self._blocks, self._shares, self._normalised, self._scratch)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _centre(
     members: Indices, rows: Compressed, blocks: NDArray[np.uint8], shares: Floats, normalised: bool, scratch: Floats
 ) -> tuple[Indices, Floats, Floats]:
@@ -91,7 +86,7 @@ def _centre(
     return columns[:count], values, scales
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _scores(
     columns: Indices,
     values: Floats,
@@ -112,7 +107,7 @@ def _scores(
     return scores
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _products(columns: Indices, values: Floats, rows: Compressed, members: Indices, scratch: Floats) -> Floats:
     starts, row_columns, row_values = rows
     for item in range(len(columns)):
