@@ -1,6 +1,6 @@
 """Rebuilds Tables 5 and 6 of Dobrov and Pavlov on the Russian golds, as Markdown, and plots F1 against threshold.
 
-    python -m benchmarks.papers.tables DATA [--plot docs/papers-thresholds.svg]
+    python -m benchmarks.papers.tables DATA [--plot docs/images/papers-thresholds.svg]
 
 Takes about five minutes of CPU. Needs matplotlib.
 """
@@ -94,7 +94,7 @@ def plot(measured: Mapping[str, Scores], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--plot", type=Path, default=Path("docs/papers-thresholds.svg"))
+    parser.add_argument("--plot", type=Path, default=Path("docs/images/papers-thresholds.svg"))
     arguments = parser.parse_args()
     settings = Settings()
     days, analyser = read_days(arguments.data, RUSSIAN, settings)

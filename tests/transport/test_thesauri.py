@@ -35,7 +35,7 @@ def test_wordnet_files_give_synonyms_in_their_own_languages(imported):
     russian = (
         "# Test\trus\n00000001-n\trus:lemma\tпаром\r\n00000001-n\trus:def\t0\tсудно\n00000001-n\trus:lemma\tплот\n"
     )
-    assert imported(russian, "00000001-n\teng:lemma\tferry_boat\n") == {
+    assert imported(russian, "00000001-n\teng:lemma\tferry_boat\n00000002-n\teng:lemma\t\n") == {
         "ru": [Concept("wordnet:00000001-n", ("паром", "плот"))],
         "en": [Concept("wordnet:00000001-n", ("ferry boat",))],
     }

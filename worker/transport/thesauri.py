@@ -19,8 +19,8 @@ Entry = tuple[str | None, Concept]
 """Part of a concept, with its language if the file says it."""
 
 MAX_FILE_BYTES = 200_000_000
-WORDNET_LINE = re.compile(r"^(\d{8}-[a-z])\t(?:(\w+):)?(\w+)\t(.*)", re.MULTILINE)
-HOWNET_LINE = re.compile(r"^(.+?)/[A-Z]+ */(.+)", re.MULTILINE)
+WORDNET_LINE = re.compile(r"^(\d{8}-[a-z])\t(?:(\w+):)?(\w+)\t?(.*)", re.MULTILINE)
+HOWNET_LINE = re.compile(r"^(.+?)/[A-Z]+ */(.*)", re.MULTILINE)
 SEMEME = re.compile(r"\|(\w+)")
 WORDNET_LANGUAGES = {"rus": "ru", "eng": "en", "cmn": "zh", "deu": "de", "fra": "fr", "spa": "es", "ita": "it"}
 NOT_A_DOMAIN = {"hyponym", "instance hyponym", "antonym", "POS-synonymy"}
@@ -46,7 +46,7 @@ def import_thesaurus(paths: Sequence[Path], language: str | None, encoding: str 
 
     concepts = defaultdict(list)
     for (spoken, name), names in terms.items():
-        if names:
+        if any(names):
             concepts[spoken].append(Concept(name, _distinct(names), _distinct(links[spoken, name])))
     if not concepts:
         raise UserError("the files hold only relations; import RuWordNet's synsets together with them")
