@@ -49,7 +49,7 @@ def test_ruwordnet_joins_the_parts_of_speech_of_a_concept_and_keeps_its_domain(i
 def test_hownet_relates_words_by_a_pair_of_sememes_where_each_alone_is_too_common(imported):
     lines = ["医生/N/human|人,*cure|医治", "患者 /N /human|人,$cure|医治,ill|病", "司机/N/human|人,drive|驾驶"]
     lines += [f"w{number}/N/{common}" for common in ("human|人", "cure|医治") for number in range(201)]
-    concepts = imported("\ufeff" + "\n".join(lines))["zh"]
+    concepts = imported("\ufeff" + "\n".join(lines) + "\n//")["zh"]
     lexicon = build_lexicon("zh", PaperSettings(), Analyser(TextSettings(cache=False)), concepts)
     words = sorted(("医生", "患者", "司机"), key=term_of)
     relations = listed_relations(np.array([term_of(word) for word in words], np.uint32), lexicon)

@@ -83,7 +83,7 @@ def _fields(path: Path, text: str, pattern: re.Pattern[str]) -> Iterator[tuple[s
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if match := pattern.match(line):
             yield match.groups("")
-        elif line and not line.startswith("#"):
+        elif any(map(str.isalnum, line)) and not line.startswith("#"):
             raise UserError(f"{path}: line {number} is not in the format of the rest: {quoted(line)}")
 
 
