@@ -100,7 +100,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=30)
     parser.add_argument("--rate", type=int, default=10)
     options = parser.parse_args()
-    settings = Settings.model_validate({"web": {"port": 0}})
+    settings = Settings.model_validate({"web": {"port": 0}, "pipeline": {"step_articles": FILL_BATCH}})
     held_back = options.rate * (options.seconds + 10)
     stop = threading.Event()
 
