@@ -2,7 +2,7 @@
 
     python -m benchmarks.papers.ablations DATA [indexes] [related] [entropy] [unseen]
 
-Takes about four minutes of CPU for all four tables.
+Takes about three minutes of CPU for all four tables.
 """
 
 import argparse
