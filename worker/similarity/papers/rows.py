@@ -56,4 +56,5 @@ def unit_rows(matrix: csr_matrix) -> csr_matrix:
 
 def article_counts(counts: csr_matrix) -> NDArray[np.intp]:
     """For each stored value, how many rows have its column."""
-    return np.bincount(counts.indices).take(counts.indices)
+    spread: NDArray[np.intp] = np.bincount(counts.indices)[counts.indices]
+    return spread
