@@ -1,6 +1,7 @@
 """Hard shapes of input, and a long run."""
 
 import random
+import time
 from collections.abc import Iterator
 from itertools import groupby
 from statistics import median
@@ -55,13 +56,13 @@ def _reworded(article: Article, other: Article, rng: random.Random) -> Article:
 def ten_days(bench: Bench) -> Iterator[Row]:
     """100,000 a day with three days of retention, and a pass every ten minutes."""
     with throwaway_store() as store:
-        stepper = Stepper(store, Settings(pipeline={"retention": "3d"}))
+        stepper = Stepper(store, Settings(pipeline={"retention": "3d"}), time.process_time)
         articles = stepper.decoded(lines_of(bench.scaled(100_000, 1_000_000)))
         for day, (_, some) in enumerate(groupby(articles, lambda article: article.published_at // 86_400), 1):
             seconds = median(stepper.passes(some, every=600))
             own, redis = psutil.Process().memory_info().rss, store.server_facts("memory")[0]["used_memory_rss"]
             yield Row(
                 f"Day {day} of ten",
-                f"median pass {seconds:.2f} s",
+                f"median pass {seconds:.2f} s of CPU",
                 f"worker {gigabytes(own)}, Redis {gigabytes(redis)}",
             )

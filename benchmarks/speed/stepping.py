@@ -1,7 +1,7 @@
 """The pipeline inside this process, so that single passes can be timed."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
 from storage.records.articles import Article
@@ -14,7 +14,8 @@ from worker.transport.decoding import Decoder
 
 
 class Stepper:
-    def __init__(self, store: Store, settings: Settings) -> None:
+    def __init__(self, store: Store, settings: Settings, timer: Callable[[], float] = time.perf_counter) -> None:
+        self._timer = timer
         self._decoder = Decoder(settings.input)
         self.replay = Replay(store, settings, Analyser(settings.text), FileSink(None), on_refusal=print)
 
@@ -25,9 +26,9 @@ class Stepper:
         """The seconds of one pass over these arrivals, with the emptying of the outbox."""
         tick = articles[-1].published_at
         self.replay.ingest(articles, tick)
-        started = time.perf_counter()
+        started = self._timer()
         self.replay.pass_and_publish(tick)
-        return time.perf_counter() - started
+        return self._timer() - started
 
     def passes(self, articles: Iterable[Article], every: float) -> list[float]:
         return [self.pass_over(list(some)) for _, some in groupby(articles, lambda a: a.published_at // every)]

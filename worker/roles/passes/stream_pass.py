@@ -11,7 +11,7 @@ from storage.records.progress import Change, StreamState
 from storage.records.updates import Event, Story
 from storage.store import Store
 from storage.stream import StreamStore
-from storage.transaction import Transaction
+from storage.transaction import ConflictError, Transaction
 from worker.monitoring import metrics
 from worker.roles.clock import STALE_SECONDS, Reach, Spans, advance, after_silence
 from worker.roles.passes.attaching import attach
@@ -68,8 +68,11 @@ class StreamPass:
             self._renew_front_page()
             self._state = replace(self._state, passed_at=self._now())
             self._commit(self._stream.transaction(frees_memory=True), self._state)
-        except BaseException:
+        except BaseException as error:
             self._memory = None
+            # A step that read while Redis lost its data, or while a successor wrote, finds records missing.
+            if isinstance(error, LookupError) and self._stream.state() != self._stored_state:
+                raise ConflictError("Redis changed under the pass") from None
             raise
         return finished
 
@@ -131,13 +134,12 @@ class StreamPass:
         self._front_is_stale = False
 
     def _recall(self) -> None:
-        self._state = self._stream.state()
+        self._state = self._stored_state = self._stream.state()
         if self._memory is None or self._memory.commit != self._state.commit:
             self._memory = None  # frees the old window before the new one is read
             salt = secrets.token_hex(16) if self._salt is None else self._salt
             self._memory = recall(self._stream, self._state.commit, self._settings, self._analyser, salt)
             self._front_is_stale = True
-        self._stored_state = self._state
 
     def _begin(self) -> Step:
         assert self._memory is not None
