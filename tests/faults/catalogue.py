@@ -90,17 +90,24 @@ class Faults:
             ACL("User:*", "*", ACLOperation.ALL, ACLPermissionType.ALLOW, topic),
             ACL("User:*", "*", ACLOperation.WRITE, ACLPermissionType.DENY, topic),
         ]
+
+        def is_backed_up():
+            self._feed.send(self._installation.newsroom.next_message, 15)
+            return any(
+                len(stream.outbox.waiting) >= LIMITS["max_outbox"] and len(stream.pending) >= LIMITS["max_pending"]
+                for stream in store.streams()
+            )
+
         with topics.admin() as admin:
             admin.create_acls(rules)
-            self._feed.send(self._installation.newsroom.next_message, 300)
-            wait_until(lambda: any(len(s.pending) >= LIMITS["max_pending"] for s in store.streams()), "back-pressure")
+            wait_until(is_backed_up, "back-pressure", timeout=120, pause=0.2)
             time.sleep(self._outage)
             # A step may pass a limit by what it holds: for each article and expiry, an event and a story.
             assert (
                 max(len(s.outbox.waiting) for s in store.streams())
                 <= LIMITS["max_outbox"] + 4 * LIMITS["step_articles"]
             )
-            assert store.input.progress().total_lag, "ingest did not pause"
+            wait_until(lambda: store.input.progress().total_lag >= LIMITS["max_pending"] // 5, "ingest to pause")
             admin.delete_acls(rules[1:])
 
     def restart_redis(self):
