@@ -67,7 +67,7 @@ class StreamPass:
                     break
             self._renew_front_page()
             self._state = replace(self._state, passed_at=self._now())
-            self._commit(self._stream.transaction(frees_memory=True), self._state)
+            self._commit(self._stream.transaction(frees_memory=True))
         except BaseException as error:
             self._memory = None
             # A step that read while Redis lost its data, or while a successor wrote, finds records missing.
@@ -151,18 +151,18 @@ class StreamPass:
             step.transaction, Change(tuple(dict.fromkeys(update_ids)), entered, tuple(step.left))
         )
         self._state = replace(self._state, commit=secrets.token_hex(8), passed_at=step.now)
-        self._commit(step.transaction, self._state)
+        self._commit(step.transaction)
         step.memory.commit = self._state.commit
 
-    def _commit(self, transaction: Transaction, state: StreamState) -> None:
+    def _commit(self, transaction: Transaction) -> None:
         self.lease.guard(transaction)
         expected = None if self._stored_state == StreamState() else self._stored_state
         transaction.require(
             self._stream.states.holds("state", expected), "Redis holds another state than the pass read"
         )
-        self._stream.states.put(transaction, {"state": state})
+        self._stream.states.put(transaction, {"state": self._state})
         transaction.commit()
-        self._stored_state = state
+        self._stored_state = self._state
 
     def _has_room(self) -> bool:
         return len(self._stream.outbox.waiting) < self._settings.pipeline.max_outbox
