@@ -133,14 +133,14 @@ def test_a_reused_slot_does_not_inherit_links():
 def test_restored_events_stay_as_stored_and_go_on_growing():
     stream, feed = clear_stream(events=2, size=3), Feed()
     stranger = document("stranger", range(900_000, 900_040))
-    feed.engine.restore([[*stream[::2], stranger], stream[1::2]], None)
+    feed.engine.restore(zip([*stream, stranger], "abababa", strict=True), None)
     assert feed.update([report("new", 0, np.random.default_rng(1), 9)]) == [["0-0", "0-1", "0-2", "new", "stranger"]]
 
 
 def test_restore_takes_the_snapshot_and_does_not_count_the_window_twice():
     stream, first, second = clear_stream(), Feed(), Feed()
     first.update(stream)
-    second.engine.restore([stream], first.engine.snapshot())
+    second.engine.restore([(one, "a") for one in stream], first.engine.snapshot())
     words = np.frombuffer(stream[0].analysis.families, "<u4")
     assert np.array_equal(*(feed.engine.index.statistics.rarity(words) for feed in (first, second)))
 

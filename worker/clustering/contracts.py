@@ -25,8 +25,8 @@ class Assignment(NamedTuple):
 class Grouper(Protocol):
     """Groups the articles of one window into events."""
 
-    def restore(self, events: Iterable[Sequence[Document]], snapshot: bytes | None) -> None:
-        """Take back a stored window and its grouping, without clustering it again."""
+    def restore(self, members: Iterable[tuple[Document, str]], snapshot: bytes | None) -> None:
+        """Take back a stored window without clustering it again: each article with its event's id, oldest first."""
 
     def update(self, arrivals: Sequence[Document], expired: Collection[str], withdrawn: Collection[str]) -> Groups:
         """Apply one step of the change log, and return the groups that it touched. Every arrival is in one.

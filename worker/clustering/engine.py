@@ -4,7 +4,9 @@ An arrival is compared once, with its likeliest predecessors, and keeps those li
 then regroups only the neighbourhoods that the new links touch.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +28,7 @@ WORTH_KEEPING = 0.03
 """A less likely link is forgotten."""
 MAX_REGROUPED = 2000
 """In a larger neighbourhood, events may grow and merge but are not taken apart, which bounds the cost of a pass."""
-LINKED_TOGETHER = 200
+LINKED_TOGETHER, RESTORED_TOGETHER = 200, 8000
 
 
 class Engine:
@@ -39,17 +41,20 @@ class Engine:
         self.window = Window()
         self._settings = settings
 
-    def restore(self, events: Iterable[Sequence[Document]], snapshot: bytes | None) -> None:
+    def restore(self, members: Iterable[tuple[Document, str]], snapshot: bytes | None) -> None:
         """Links are not stored, so restored events are settled: they may grow and merge, but not split."""
         if snapshot:
             self.index.statistics.restore(snapshot)
-        members = [(document, number) for number, event in enumerate(events) for document in event]
-        members.sort(key=lambda member: member[0].stub.published_at)
-        slots = self.window.admit([document.stub.id for document, _ in members])
-        self.index.add(slots, [document for document, _ in members], counted=bool(snapshot))
-        self.window.settle(slots)
+        events: dict[str, list[int]] = defaultdict(list)
+        unread = iter(members)
+        while some := list(islice(unread, RESTORED_TOGETHER)):
+            slots = self.window.admit([document.stub.id for document, _ in some])
+            self.index.add(slots, [document for document, _ in some], counted=bool(snapshot))
+            self.window.settle(slots)
+            for slot, (_, event) in zip(slots.tolist(), some, strict=True):
+                events[event].append(slot)
         for division in (self.window.events, self.window.neighbourhoods):
-            division.add(_sets(slots, np.array([number for _, number in members])))
+            division.add(list(events.values()))
 
     def update(self, arrivals: Sequence[Document], expired: Collection[str], withdrawn: Collection[str]) -> Groups:
         # 1. What is left of an event after an expiry is settled, or it would fall apart as its links expire.

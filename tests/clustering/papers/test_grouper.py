@@ -65,7 +65,7 @@ def test_a_correction_is_returned_even_if_it_stays_and_moves_if_its_subject_chan
 
 
 def test_a_restored_window_goes_on_as_if_never_stopped(grouper):
-    grouper.restore([documents("bridge", "bridge2"), documents("panda")], None)
+    grouper.restore(zip(documents("bridge", "bridge2", "panda"), "aab", strict=True), None)
     assert grouper.update(documents("panda2"), (), ()) == [["panda", "panda2"]]
     assert grouper.update([], (), ["bridge", "bridge2", "panda", "panda2"]) == []
 

@@ -22,10 +22,12 @@ class PaperGrouper:
         self._documents: dict[str, Document] = {}
         self._groups: Groups = []
 
-    def restore(self, events: Iterable[Sequence[Document]], snapshot: bytes | None) -> None:
-        stored = list(events)
-        self._documents = {document.stub.id: document for event in stored for document in event}
-        self._groups = [[document.stub.id for document in event] for event in stored]
+    def restore(self, members: Iterable[tuple[Document, str]], snapshot: bytes | None) -> None:
+        events: dict[str, list[str]] = {}
+        for document, event in members:
+            self._documents[document.stub.id] = document
+            events.setdefault(event, []).append(document.stub.id)
+        self._groups = list(events.values())
 
     def update(self, arrivals: Sequence[Document], expired: Collection[str], withdrawn: Collection[str]) -> Groups:
         for article in (*expired, *withdrawn):

@@ -42,10 +42,8 @@ def recall(stream: StreamStore, commit: str, settings: Settings, analyser: Analy
         IdMint(f"{salt}/{stream.name}/{commit}"),
         analyser,
     )
-    events = defaultdict(list)
-    for article_id, event_id in stream.articles.homes.get_many(window).items():
-        events[event_id].append(window[article_id])
-    memory.grouper.restore(events.values(), stream.snapshots.get(settings.pipeline.method))
+    members = ((window[id], event) for id, event in stream.articles.homes.get_many(window).items())
+    memory.grouper.restore(members, stream.snapshots.get(settings.pipeline.method))
 
     profiles = dict(stream.profiles.scan())
     stories: dict[str, dict[str, bytes]] = defaultdict(dict)
