@@ -8,11 +8,12 @@ from worker.cards import mentions
 from worker.cards.carrying import Words, blend
 from worker.cards.members import Member
 from worker.cards.origin import cited_source
-from worker.cards.passages import Passage, Sentence
+from worker.cards.passages import MAX_PHRASES, Passage, Sentence
 from worker.cards.ranking import Centre
 from worker.cards.reader import Reader
-from worker.cards.summary import summarise
+from worker.cards.summary import stands_alone, summarise
 from worker.cards.tolls import Tolls
+from worker.cards.wording import Wording
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,13 +53,20 @@ def write_digests(events: Sequence[Material], reader: Reader) -> list[EventCard]
         EventCard(
             summary=summaries[at],
             quotes=event.blend(quotes[at], event.carried.quotes, mentions.MAX_QUOTES),
-            key_phrases=event.blend(phrases[at], event.carried.key_phrases, mentions.MAX_PHRASES),
+            key_phrases=event.blend(phrases[at], event.carried.key_phrases, MAX_PHRASES),
             actors=event.blend(names[at][0], event.carried.actors, mentions.MAX_ACTORS),
             places=event.blend(names[at][1], event.carried.places, mentions.MAX_PLACES),
             cited_source=cited[at] or event.carried.cited_source,
         )
         for at, event in enumerate(events)
     ]
+
+
+def prepare_digest(passage: Passage, wording: Wording) -> None:
+    """Work out, and so cache, all that `write_digests` may need of this one passage."""
+    _ = passage.speech, passage.tolls, passage.phrases, passage.credited
+    for sentence in passage.sentences:
+        stands_alone(sentence.text, wording)
 
 
 def _summary(event: Material, reader: Reader) -> tuple[Excerpt, ...]:

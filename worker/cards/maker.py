@@ -1,19 +1,20 @@
 """Makes the cards of one stream."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from storage.records.articles import Document, Stub
+from storage.records.articles import Article, Document, Stub
 from storage.records.cards import EventCard, StoryCard
 from storage.records.updates import Event
 from worker.cards.cache import ArticleCache
 from worker.cards.carrying import NO_CARD, without
-from worker.cards.digest import Material, write_digests
+from worker.cards.digest import Material, prepare_digest, write_digests
 from worker.cards.event import EventDraft
 from worker.cards.importance import coverage, strongest, voices_of
 from worker.cards.members import Member, Profile
@@ -67,6 +68,17 @@ class CardMaker:
         for start in range(0, len(orders), BATCH):
             cards += self._batch(orders[start : start + BATCH], documents, texts, as_of + CLOCK_SKEW)
         return cards
+
+    def order_event_cards(
+        self, orders: Sequence[Order], documents: Mapping[str, Document], texts: Texts, as_of: float
+    ) -> Callable[[], list[EventCard]]:
+        """As `event_cards`, to be collected later. A maker that has a core of its own works meanwhile."""
+        return partial(self.event_cards, orders, documents, texts, as_of)
+
+    def read_ahead(self, article: Article) -> None:
+        """Do now the close reading that a card may need of an article that has yet to arrive."""
+        passage = self._reader.read_ahead(article)
+        prepare_digest(passage, self._wording)
 
     def story_card(self, events: Sequence[Event], previous: StoryCard | None) -> StoryCard:
         """The card of the story whose events are `events`. Hidden ones lend no words."""

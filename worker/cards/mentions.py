@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from storage.records.analysis import Mark
 from storage.records.cards import Actor, Excerpt, Quote
 from worker.cards.likeness import alike, overlap
-from worker.cards.passages import Passage
+from worker.cards.passages import MAX_PHRASES, Passage
 from worker.cards.tolls import Tolls, gives_old_toll
 from worker.cards.wording import Wording
 from worker.text.names import Name
 from worker.text.phrases import key_phrases
 
-MAX_ACTORS, MAX_PLACES, MAX_QUOTES, MAX_PHRASES = 6, 4, 3, 5
+MAX_ACTORS, MAX_PLACES, MAX_QUOTES = 6, 4, 3
 MAX_NAME_LENGTH = 80
 QUOTE_LENGTHS = range(30, 450)
 TITLE_WEIGHT = 2
@@ -108,5 +108,6 @@ def quotes(
 
 def phrases(passages: Sequence[Passage]) -> list[Excerpt]:
     """The key phrases of the passages together."""
-    found = key_phrases([passage.reading for passage in passages], MAX_PHRASES)
+    readings = [passage.reading for passage in passages]
+    found = passages[0].phrases if len(passages) == 1 else key_phrases(readings, MAX_PHRASES)
     return [Excerpt(phrase.text, passages[phrase.reading].article_id) for phrase in found]

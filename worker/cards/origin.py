@@ -1,7 +1,7 @@
 """Who had the news first: by the clock, and by whom the others credit."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from storage.records.articles import Stub
 from storage.records.cards import Excerpt
@@ -31,7 +31,7 @@ def cited_source(read: Mapping[Member, Passage], outlets: Collection[str], wordi
     """The outlet that most of the read articles credit. `outlets` are the event's own."""
     credits: dict[str, list[Excerpt]] = defaultdict(list)
     for member, passage in read.items():
-        for name in _cited_names(passage.start, wording):
+        for name in passage.credited:
             outlet = outlet_named(name, outlets, wording)
             if outlet and not _publishes(member, outlet, wording):
                 credits[outlet.host].append(Excerpt(outlet.name, member.stub.id))
@@ -63,10 +63,3 @@ def outlet_named(name: str, outlets: Collection[str], wording: Wording) -> Outle
 def _publishes(member: Member, outlet: Outlet, wording: Wording) -> bool:
     """A feed may give a source as a host or as a name."""
     return member.source.outlet == outlet.host or wording.outlets.get(member.source.outlet) == outlet
-
-
-def _cited_names(text: str, wording: Wording) -> Iterator[str]:
-    for found in wording.citation.finditer(text):
-        words = found[found.lastindex or 0].split(" ")
-        # The pattern may run on into the capitalised words that follow the name.
-        yield from (" ".join(words[:count]) for count in range(len(words), 0, -1))

@@ -9,10 +9,12 @@ from worker.cards.tolls import Tolls, tolls_in
 from worker.cards.wording import Wording
 from worker.text.analyser import Analyser
 from worker.text.names import Name, find_names
+from worker.text.phrases import Phrase, key_phrases
 from worker.text.quotes import Speech, find_quotes
 
 LEAD_LENGTH = 550
 CITATION_REACH = 800
+MAX_PHRASES = 5
 
 
 class Sentence(NamedTuple):
@@ -65,6 +67,21 @@ class Passage:
     def names(self) -> list[Name]:
         """Every mention of a person, organisation or place."""
         return find_names(self.reading)
+
+    @cached_property
+    def phrases(self) -> list[Phrase]:
+        """Its key phrases, when it is read alone."""
+        return key_phrases([self.reading], MAX_PHRASES)
+
+    @cached_property
+    def credited(self) -> list[str]:
+        """What may be the names of outlets that it cites."""
+        names = []
+        for found in self._wording.citation.finditer(self.start):
+            words = found[found.lastindex or 0].split(" ")
+            # The pattern may run on into the capitalised words that follow the name.
+            names += (" ".join(words[:count]) for count in range(len(words), 0, -1))
+        return names
 
     @cached_property
     def speech(self) -> list[Speech]:

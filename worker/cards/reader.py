@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
 
-from storage.records.articles import Stub
+from storage.records.articles import Article, Stub
 from worker.cards.cache import ArticleCache
 from worker.cards.members import Member
 from worker.cards.passages import Passage
@@ -37,11 +37,16 @@ class Reader:
         bodies = texts([member.stub.id for member in unread]) if unread else {}
         for member in unread:
             if (text := bodies.get(member.stub.id)) is not None:
-                passage = Passage(
-                    member.stub.id, self.title(member.stub).text, text, self._language, self._analyser, self.wording
-                )
-                passages[member] = self._passages.put(member.stub.id, passage)
+                passages[member] = self._read(member.stub.id, self.title(member.stub), text)
         return {member: passage for member, passage in passages.items() if passage}
+
+    def read_ahead(self, article: Article) -> Passage:
+        """The passage of an article that is not yet a member of any event."""
+        return self._read(article.id, self._title(article.title, article.source), article.text)
+
+    def _read(self, article_id: str, title: Title, text: str) -> Passage:
+        passage = Passage(article_id, title.text, text, self._language, self._analyser, self.wording)
+        return self._passages.put(article_id, passage)
 
     def title(self, stub: Stub) -> Title:
         """The article's own title, cleaned."""

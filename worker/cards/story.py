@@ -13,7 +13,8 @@ from storage.records.updates import Event
 from worker.cards.carrying import blend
 from worker.cards.importance import coverage
 from worker.cards.likeness import alike
-from worker.cards.mentions import MAX_ACTORS, MAX_PHRASES, MAX_PLACES, MAX_QUOTES
+from worker.cards.mentions import MAX_ACTORS, MAX_PLACES, MAX_QUOTES
+from worker.cards.passages import MAX_PHRASES
 from worker.cards.sources import Sources
 from worker.cards.summary import MAX_SENTENCES, MIN_SENTENCES
 from worker.settings.cards import CardSettings

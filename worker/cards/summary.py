@@ -38,7 +38,7 @@ def summarise(sentences: Sequence[Sentence], centre: Centre, tolls: Tolls, wordi
     chosen: list[Sentence] = []
     if len({sentence.article_id for sentence in current}) > 1:
         chosen = _cover(
-            [sentence for sentence in current if _stands_alone(sentence.text, wording)], centre, tolls, wording
+            [sentence for sentence in current if stands_alone(sentence.text, wording)], centre, tolls, wording
         )
     for sentence in _fillers(current, chosen, wording):
         if len(chosen) >= MIN_SENTENCES:
@@ -84,7 +84,7 @@ def _fillers(sentences: Sequence[Sentence], chosen: list[Sentence], wording: Wor
     for sentence in sentences:
         text = sentence.text
         opens = sentence.position == 0 and _well_formed(text, wording) and not wording.dependent.match(text.lower())
-        if opens or _stands_alone(text, wording):
+        if opens or stands_alone(text, wording):
             yield sentence
     for sentence in sentences:
         follows = any(
@@ -105,7 +105,7 @@ def _well_formed(text: str, wording: Wording) -> bool:
 
 
 @lru_cache(20_000)
-def _stands_alone(text: str, wording: Wording) -> bool:
+def stands_alone(text: str, wording: Wording) -> bool:
     """Whether it needs no sentence before it. A quotation does unless it ends by naming its speaker."""
     if not _well_formed(text, wording):
         return False

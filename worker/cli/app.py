@@ -1,6 +1,5 @@
 """The `svodka` command."""
 
-import gc
 import os
 import pkgutil
 import sys
@@ -10,6 +9,7 @@ import typer
 
 from worker.cli import commands
 from worker.cli.options import FAILED
+from worker.collector import collect_seldom
 from worker.errors import UserError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -26,7 +26,7 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the engine has threads of its own, and idle ones would spin
-    gc.set_threshold(50_000, 20, 100)  # records are many and hold no cycles, so frequent collection only costs time
+    collect_seldom()
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app(prog_name="svodka")

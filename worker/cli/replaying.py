@@ -7,6 +7,7 @@ from storage.store import Store
 from worker.cli.progress import counted
 from worker.cli.reading import ArticleFile
 from worker.monitoring.reporter import Reporter
+from worker.roles.card_process import card_process
 from worker.roles.fold import Fold
 from worker.roles.ordering import in_order_of_time
 from worker.roles.publish import FileSink
@@ -24,8 +25,8 @@ def replay_file(
     fold: Fold | None = None,
 ) -> None:
     analyser, reporter = Analyser(settings.text), Reporter(store)
-    replay = Replay(store, settings, analyser, FileSink(updates), file.refuse, fold)
-    with in_order_of_time(file) as ordered:
+    with card_process(settings, analyser) as cards, in_order_of_time(file) as ordered:
+        replay = Replay(store, settings, analyser, FileSink(updates), file.refuse, fold, cards)
         counted(replay.run(ordered, every), "Replaying", len(ordered))
     reporter.report(time.time())
     analyser.save_cache()

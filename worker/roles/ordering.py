@@ -20,7 +20,7 @@ _IN_ORDER = """
         SELECT rowid AS line, *, row_number() OVER (PARTITION BY id ORDER BY updated_at, rowid) AS rank FROM records
     )
     SELECT max(iif(rank = 1, date, max(date, made_at))) OVER (PARTITION BY id ORDER BY rank) AS time,
-        id, rank, line, source
+        id, rank, line, source, count(*) OVER (PARTITION BY id) AS records
     FROM ranked ORDER BY 1, 2, 3
 """
 
@@ -40,9 +40,16 @@ class OrderedFile:
             "SELECT time, source FROM ordered WHERE rank = 1 AND source NOT NULL ORDER BY rowid"
         )
 
+    def unrevised(self) -> Iterator[Article]:
+        """In order, the articles whose ids have no other record."""
+        return (item for _, item in self._where("records = 1") if isinstance(item, Article))
+
     def __iter__(self) -> Iterator[tuple[float, Item]]:
-        query = "SELECT o.time, o.id, article FROM ordered o JOIN articles a ON a.rowid = o.line ORDER BY o.rowid"
-        for time, id, article in self._database.execute(query):
+        return self._where("true")
+
+    def _where(self, condition: str) -> Iterator[tuple[float, Item]]:
+        query = "SELECT o.time, o.id, article FROM ordered o JOIN articles a ON a.rowid = o.line"
+        for time, id, article in self._database.execute(f"{query} WHERE {condition} ORDER BY o.rowid"):
             yield time, Retraction(id) if article is None else _ARTICLE.decode(article)
 
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, islice
 
 from storage.bookmarks import Receipt
@@ -10,6 +10,7 @@ from storage.records.articles import Article
 from storage.records.progress import Bookmark
 from storage.store import Store
 from storage.stream import StreamStore
+from worker.roles.card_process import CardProcess
 from worker.roles.clock import NewsTime, Reach, Spans
 from worker.roles.fold import Fold
 from worker.roles.intake import Intake
@@ -22,6 +23,7 @@ from worker.text.analyser import Analyser
 from worker.transport.refusals import Refusal
 
 ITEMS_A_BATCH = 1000
+ARTICLES_AHEAD = 600
 LEASE_SECONDS = 365 * 86400
 
 
@@ -36,6 +38,7 @@ class Replay:
         sink: Sink,
         on_refusal: Callable[[Refusal], None],
         fold: Fold | None = None,
+        cards: CardProcess | None = None,
     ) -> None:
         self._store = store
         self._settings = settings
@@ -43,13 +46,15 @@ class Replay:
         self._sink = sink
         self._on_refusal = on_refusal
         self._fold = fold
+        self._cards = cards
         self._spans = Spans(settings.pipeline.window)
         self._intake = Intake(store, settings, analyser)
         self._passes: dict[str, StreamPass] = {}
 
     def run(self, file: OrderedFile, every: float) -> Iterator[int]:
         """A pass for each `every` seconds of news time that has any news. Yields how many records each took."""
-        end = self._end_of(file)
+        end, coming = self._end_of(file), file.unrevised()
+        self._announce(islice(coming, ARTICLES_AHEAD))
 
         def tick_of(record: tuple[float, Item]) -> float:
             return min((record[0] // every + 1) * every, end) if math.isfinite(record[0]) else -math.inf
@@ -57,6 +62,7 @@ class Replay:
         for tick, records in groupby(file, tick_of):
             count = 0
             while batch := [item for _, item in islice(records, ITEMS_A_BATCH)]:
+                self._announce(islice(coming, len(batch)))
                 self.ingest(batch, tick)
                 count += len(batch)
             self.pass_and_publish(tick)
@@ -84,6 +90,10 @@ class Replay:
                 was_held_back = len(stream.outbox.waiting) >= self._settings.pipeline.max_outbox
                 self._publish(stream)
 
+    def _announce(self, articles: Iterable[Article]) -> None:
+        if self._cards:
+            self._cards.announce(list(articles))
+
     def _publish(self, stream: StreamStore) -> None:
         while updates := publish_some(stream, self._sink):
             for update in updates:
@@ -94,8 +104,9 @@ class Replay:
         if stream.name not in self._passes:
             lease = stream.lease("cluster", LEASE_SECONDS)
             lease.hold()
+            card_maker = self._cards.maker if self._cards else None
             self._passes[stream.name] = StreamPass(
-                self._store, stream, lease, self._settings, self._analyser, time.time, salt="replay"
+                self._store, stream, lease, self._settings, self._analyser, time.time, "replay", card_maker
             )
         return self._passes[stream.name]
 

@@ -1,7 +1,7 @@
 """Turns what a step touched into updates, and stores and queues those that differ from the last."""
 
 from collections import ChainMap, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from msgspec.structs import replace
@@ -23,9 +23,9 @@ def next_version(last: int, now: float) -> int:
     return max(last + 1, int(now * 1e6))
 
 
-def compose(step: Step) -> dict[str, Event | Story]:
+def compose(step: Step, event_cards: Mapping[str, EventCard]) -> dict[str, Event | Story]:
     """The new updates, already added to the step's transaction."""
-    events = _changed(step, step.events, _events(step))
+    events = _changed(step, step.events, _events(step, event_cards))
     step.stories.touch(step.stories.homes(events).values(), remake_card=True)
     stories = _changed(step, step.stories, _stories(step, events))
     updates: dict[str, Event | Story] = {**events, **stories}
@@ -46,11 +46,10 @@ def store_and_queue(step: Step, updates: Mapping[str, Update], queued_at: Mappin
     step.stream.outbox.queue(step.transaction, queued_at)
 
 
-def _events(step: Step) -> dict[str, Event]:
+def _events(step: Step, cards: Mapping[str, EventCard]) -> dict[str, Event]:
     roster, window = step.events, step.memory.window
     roster.touch(step.stories.moved, remake_card=False)
     ids = _alive(step, roster)
-    cards = _event_cards(step, [id for id in ids if roster.touched[id]])
     stories, framer = step.stories.homes(ids), _Framer(step, roster, ids)
     updates = {}
     for id in ids:
@@ -60,8 +59,10 @@ def _events(step: Step) -> dict[str, Event]:
     return updates
 
 
-def _event_cards(step: Step, ids: list[str]) -> dict[str, EventCard]:
+def order_event_cards(step: Step) -> Callable[[], dict[str, EventCard]]:
+    """The cards that must be made again, to be collected once events are attached to stories."""
     roster, window = step.events, step.memory.window
+    ids = [id for id in _alive(step, roster) if roster.touched[id]]
     corrected_outside = {id: document for id, document in step.entered.items() if id not in window}
     documents = ChainMap(corrected_outside, window) if corrected_outside else window
     absent = step.stream.stubs.get_many(m for id in ids for m in roster.members(id) if m not in documents)
@@ -72,9 +73,14 @@ def _event_cards(step: Step, ids: list[str]) -> dict[str, EventCard]:
         reworded = step.corrected.intersection(members)
         stubs = [documents[member].stub if member in documents else absent[member] for member in members]
         orders.append(Order(stubs, without(previous, reworded) if previous and reworded else previous))
-    cards = step.memory.cards.event_cards(orders, documents, step.texts, as_of=step.position)
-    step.memory.cards.forget(corrected_outside)
-    return dict(zip(ids, cards, strict=True))
+    ordered = step.memory.cards.order_event_cards(orders, documents, step.texts, as_of=step.position)
+
+    def collect() -> dict[str, EventCard]:
+        cards = dict(zip(ids, ordered(), strict=True))
+        step.memory.cards.forget(corrected_outside)
+        return cards
+
+    return collect
 
 
 def _stories(step: Step, fresh: Mapping[str, Event]) -> dict[str, Story]:

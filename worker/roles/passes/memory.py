@@ -29,7 +29,9 @@ class Memory:
     analyser: Analyser
 
 
-def recall(stream: StreamStore, commit: str, settings: Settings, analyser: Analyser, salt: str) -> Memory:
+def recall(
+    stream: StreamStore, commit: str, settings: Settings, analyser: Analyser, cards: CardMaker, salt: str
+) -> Memory:
     language = stream.stream.language
     stubs = stream.stubs.get_many(stream.window.lowest())
     window = {id: Document(stubs[id], analysis) for id, analysis in read_analyses(stream, stubs, analyser).items()}
@@ -38,7 +40,7 @@ def recall(stream: StreamStore, commit: str, settings: Settings, analyser: Analy
         window,
         make_grouper(language, settings),
         make_linker(language, settings),
-        CardMaker(language, settings.cards, analyser),
+        cards,
         IdMint(f"{salt}/{stream.name}/{commit}"),
         analyser,
     )

@@ -12,10 +12,11 @@ from storage.records.updates import Event, Story
 from storage.store import Store
 from storage.stream import StreamStore
 from storage.transaction import ConflictError, Transaction
+from worker.cards.maker import CardMaker
 from worker.monitoring import metrics
 from worker.roles.clock import STALE_SECONDS, Reach, Spans, advance, after_silence
 from worker.roles.passes.attaching import attach
-from worker.roles.passes.composing import compose
+from worker.roles.passes.composing import compose, order_event_cards
 from worker.roles.passes.editing import decide
 from worker.roles.passes.front import renew_front_page
 from worker.roles.passes.memory import Memory, recall
@@ -39,6 +40,7 @@ class StreamPass:
         analyser: Analyser,
         now: Callable[[], float],
         salt: str | None = None,
+        card_maker: Callable[[str], CardMaker] | None = None,
     ) -> None:
         self._store = store
         self._stream = stream
@@ -47,6 +49,7 @@ class StreamPass:
         self._analyser = analyser
         self._now = now
         self._salt = salt
+        self._card_maker = card_maker or (lambda language: CardMaker(language, settings.cards, analyser))
         self._spans = Spans(settings.pipeline.window)
         self._memory: Memory | None = None
         self._state = self._stored_state = StreamState()
@@ -115,8 +118,9 @@ class StreamPass:
 
     def _finish(self, step: Step) -> None:
         """State and updates are written here, together, and nowhere else."""
+        event_cards = order_event_cards(step)
         attach(step)
-        updates = compose(step)
+        updates = compose(step, event_cards())
         step.events.save(step.transaction)
         step.stories.save(step.transaction)
         snapshots = {
@@ -138,7 +142,8 @@ class StreamPass:
         if self._memory is None or self._memory.commit != self._state.commit:
             self._memory = None  # frees the old window before the new one is read
             salt = secrets.token_hex(16) if self._salt is None else self._salt
-            self._memory = recall(self._stream, self._state.commit, self._settings, self._analyser, salt)
+            cards = self._card_maker(self._stream.stream.language)
+            self._memory = recall(self._stream, self._state.commit, self._settings, self._analyser, cards, salt)
             self._front_is_stale = True
 
     def _begin(self) -> Step:
