@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from storage.codecs import comparable, packed
 from storage.connection import Client
 from storage.keys import Keys
 from storage.records.progress import Bookmark, Extent
 from storage.stream import StreamStore
-from storage.table import Table, comparable, packed
+from storage.table import Table
 from storage.transaction import Check, Transaction
 
 

@@ -1,8 +1,8 @@
 """A short feed of what the latest passes changed, for caches outside the pass to follow."""
 
+from storage.codecs import packed
 from storage.connection import Client
 from storage.records.progress import Change
-from storage.table import packed
 from storage.transaction import Transaction
 
 LENGTH = 256

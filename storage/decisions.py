@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
+from storage.codecs import packed
 from storage.connection import Client
 from storage.keys import Keys
 from storage.records.decisions import Decision
-from storage.table import Ranking, Table, packed
+from storage.table import Ranking, Table
 from storage.transaction import Transaction
 
 LOG_LENGTH = 10_000

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 import msgspec
 
+from storage.codecs import RAW, compressed
 from storage.connection import Client
 from storage.keys import Keys
-from storage.table import RAW, Ranking, Table, compressed
+from storage.table import Ranking, Table
 from storage.transaction import Transaction
 
 PURGED = 0

@@ -8,11 +8,12 @@ from redis.exceptions import ConnectionError as RedisConnectionError
 from redis.exceptions import ReadOnlyError, ResponseError
 
 from storage.bookmarks import Bookmarks
+from storage.codecs import TEXT
 from storage.connection import Client
 from storage.keys import FORMAT, SHARED, Keys, format_key
 from storage.records.updates import Update
 from storage.stream import StreamStore
-from storage.table import TEXT, Ranking, Table
+from storage.table import Ranking, Table
 from storage.totals import Totals
 from storage.transaction import Transaction
 

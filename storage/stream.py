@@ -1,17 +1,17 @@
 """All that Redis holds for one stream. Its keys share a hash slot, so any change to them can be atomic."""
 
 from storage.changes import ChangeFeed
+from storage.codecs import ANALYSIS, INTEGER, RAW, TEXT, as_json, comparable, compressed, packed
 from storage.connection import Client
 from storage.decisions import DecisionLog
 from storage.keys import Keys
 from storage.lease import Lease
 from storage.outbox import Outbox
-from storage.records.analysis import Analysis
 from storage.records.articles import Article, Stub
 from storage.records.decisions import Edit
 from storage.records.progress import Revision, Stream, StreamState
 from storage.records.updates import Event, FrontPage, Story, Update
-from storage.table import INTEGER, RAW, TEXT, Ranking, Table, as_json, comparable, compressed, packed
+from storage.table import Ranking, Table
 from storage.transaction import Transaction
 
 _UPDATE = compressed(as_json(Update))
@@ -37,7 +37,7 @@ class StreamStore:
         # Written by ingest.
         self.revisions = Table(client, keys["revisions"], comparable(Revision))
         self.bodies = Table(client, keys["bodies"], compressed(packed(Article)))
-        self.analyses = Table(client, keys["analyses"], packed(Analysis))
+        self.analyses = Table(client, keys["analyses"], ANALYSIS)
         self.pending = Ranking(client, keys["pending"])
         """The change log: articles whose latest revision no pass has seen, by news time."""
         self.written = Table(client, keys["written"], INTEGER)
@@ -48,7 +48,7 @@ class StreamStore:
         # Written by the pass.
         self.states = Table(client, keys["state"], comparable(StreamState))
         self.window = Ranking(client, keys["window"])
-        self.stubs = Table(client, keys["stubs"], packed(Stub))
+        self.stubs = Table(client, keys["stubs"], compressed(packed(Stub)))
         self.articles = Membership(client, keys, "article")
         self.events = Membership(client, keys, "event")
         self.profiles = Table(client, keys["profiles"], RAW)

@@ -1,51 +1,12 @@
-"""A Redis hash of typed records, and the forms that they are stored in."""
+"""A Redis hash of typed records, and a sorted set of ids."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
+from typing import Generic
 
-import lz4.block
-import msgspec
-
+from storage.codecs import Codec, T
 from storage.connection import FIELDS_A_READ, Client, read_fields
 from storage.transaction import Check, Transaction
-
-T = TypeVar("T")
-
-
-@dataclass(frozen=True, slots=True)
-class Codec(Generic[T]):
-    encode: Callable[[T], bytes]
-    decode: Callable[[bytes], T]
-
-
-TEXT: Codec[str] = Codec(str.encode, bytes.decode)
-RAW: Codec[bytes] = Codec(bytes, bytes)
-INTEGER: Codec[int] = Codec(lambda number: b"%d" % number, int)
-
-
-def packed(kind: type[T]) -> Codec[T]:
-    return Codec(msgspec.msgpack.encode, msgspec.msgpack.Decoder(kind).decode)
-
-
-def comparable(kind: type[T]) -> Codec[T]:
-    """For records that `Table.holds` compares: equal ones get equal bytes, even if given 1 for 1.0.
-
-    So their fields are part of the stored format, and adding one takes a migration.
-    """
-    codec = packed(kind)
-    return Codec(lambda record: codec.encode(codec.decode(codec.encode(record))), codec.decode)
-
-
-def as_json(kind: Any) -> Codec[Any]:
-    return Codec(msgspec.json.encode, msgspec.json.Decoder(kind).decode)
-
-
-def compressed(codec: Codec[T]) -> Codec[T]:
-    return Codec(
-        lambda record: lz4.block.compress(codec.encode(record)),
-        lambda data: codec.decode(lz4.block.decompress(data)),
-    )
 
 
 class Table(Generic[T]):
@@ -62,21 +23,29 @@ class Table(Generic[T]):
 
     def get_many(self, ids: Iterable[str]) -> dict[str, T]:
         """Those that exist, in the order asked for."""
-        return {id: self._codec.decode(data) for id, data in read_fields(self._client, self.key, ids).items()}
+        found = read_fields(self._client, self.key, ids)
+        return dict(zip(found, self._codec.load(list(found.values())), strict=True))
+
+    def page(self, cursor: int, size: int = FIELDS_A_READ) -> tuple[dict[str, T], int]:
+        """About `size` records of a scan, and the cursor to go on from. A scan starts at 0 and ends there."""
+        cursor, found = self._client.hscan(self.key, cursor, count=size)
+        return dict(zip(map(bytes.decode, found), self._codec.load(list(found.values())), strict=True)), cursor
 
     def scan(self) -> Iterator[tuple[str, T]]:
         """Every record, in no order. One may come twice if the table changes meanwhile."""
-        for id, data in self._client.hscan_iter(self.key, count=FIELDS_A_READ):
-            yield id.decode(), self._codec.decode(data)
+        cursor = None
+        while cursor != 0:
+            records, cursor = self.page(cursor or 0)
+            yield from records.items()
 
     def put(self, transaction: Transaction, records: Mapping[str, T]) -> None:
-        transaction.put(self.key, {id: self._codec.encode(record) for id, record in records.items()})
+        transaction.put(self.key, dict(zip(records, self._codec.dump(records.values()), strict=True)))
 
     def delete(self, transaction: Transaction, ids: Iterable[str]) -> None:
         transaction.delete(self.key, ids)
 
     def holds(self, id: str, record: T | None) -> Check:
-        """That `id` still has this record, or still has none."""
+        """That `id` still has this record, or still has none. Not for a compressed table."""
         return Check(("HGET", self.key, id), "==", b"" if record is None else self._codec.encode(record))
 
 
@@ -93,6 +62,13 @@ class Ranking:
     def lowest(self, count: int = -1, *, up_to: float = float("inf")) -> dict[str, float]:
         found = self._client.zrangebyscore(self.key, "-inf", up_to, start=0, num=count, withscores=True)
         return {id.decode(): score for id, score in found}
+
+    def pages(self) -> Iterator[list[str]]:
+        """Every id, lowest first. For the one writer, under whom no rank changes."""
+        for start in count(0, FIELDS_A_READ):
+            if not (ids := self._client.zrange(self.key, start, start + FIELDS_A_READ - 1)):
+                return
+            yield [id.decode() for id in ids]
 
     def highest(self, count: int, offset: int = 0) -> list[str]:
         return [id.decode() for id in self._client.zrevrange(self.key, offset, offset + count - 1)]
