@@ -201,7 +201,9 @@ def test_8_an_event_that_never_ends_rolls_over(make_rig):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_folded_updates_always_equal_the_stored_state(make_rig, seed):
+def test_folded_updates_always_equal_the_stored_state(make_rig, seed, monkeypatch):
+    if seed >= 4:
+        monkeypatch.setattr("worker.roles.passes.window.CACHED_DOCUMENTS", 0)
     rng, rig = random.Random(seed), make_rig(retention="2d" if seed % 2 else "30d", step_articles=7)
     sent, retracted, date = [], set(), START
 

@@ -7,14 +7,15 @@ UNSEEN = "unseen"
 
 
 def attach(step: Step) -> None:
-    events, stories, window = step.events, step.stories, step.memory.window
+    events, stories = step.events, step.stories
     events.find_survivors(heirs={})
     remade = [id for id, remake_card in events.touched.items() if remake_card]
     removed = [id for id in remade if not events.members(id)]
+    in_window = step.memory.window.documents(member for id in remade for member in events.members(id))
     changed = {
         id: documents
         for id in remade
-        if (documents := [window[member] for member in events.members(id) if member in window])
+        if (documents := [in_window[member] for member in events.members(id) if member in in_window])
     }
     linking = step.memory.linker.update(changed, removed)
     step.stream.profiles.put(step.transaction, linking.profiles)

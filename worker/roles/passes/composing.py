@@ -1,6 +1,6 @@
 """Turns what a step touched into updates, and stores and queues those that differ from the last."""
 
-from collections import ChainMap, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -64,7 +64,7 @@ def order_event_cards(step: Step) -> Callable[[], dict[str, EventCard]]:
     roster, window = step.events, step.memory.window
     ids = [id for id in _alive(step, roster) if roster.touched[id]]
     corrected_outside = {id: document for id, document in step.entered.items() if id not in window}
-    documents = ChainMap(corrected_outside, window) if corrected_outside else window
+    documents = window.documents(member for id in ids for member in roster.members(id)) | corrected_outside
     absent = step.stream.stubs.get_many(m for id in ids for m in roster.members(id) if m not in documents)
     absent |= step.adopted
     orders = []

@@ -1,65 +1,57 @@
 """What a pass keeps in memory between steps. All of it can be read again from Redis."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 
-from storage.records.analysis import Analysis
-from storage.records.articles import Document
 from storage.stream import StreamStore
 from worker.cards.maker import CardMaker
 from worker.clustering.contracts import Grouper, Linker
 from worker.clustering.identity import IdMint
 from worker.clustering.methods import make_grouper, make_linker
-from worker.roles.routing import analyse_in
+from worker.roles.passes.window import Window
 from worker.settings import Settings
-from worker.text.analyser import ANALYSER_VERSION, Analyser
-from worker.transport.refusals import Refusal
+from worker.text.analyser import Analyser
+
+STORIES_A_READ = 2000
 
 
 @dataclass(slots=True)
 class Memory:
     commit: str
     """The stored commit that this memory reflects."""
-    window: dict[str, Document]
+    window: Window
     grouper: Grouper
     linker: Linker
     cards: CardMaker
     ids: IdMint
-    analyser: Analyser
 
 
 def recall(
     stream: StreamStore, commit: str, settings: Settings, analyser: Analyser, cards: CardMaker, salt: str
 ) -> Memory:
+    """Reads a piece at a time, so a restart takes little more memory than the running process did."""
     language = stream.stream.language
-    stubs = stream.stubs.get_many(stream.window.lowest())
-    window = {id: Document(stubs[id], analysis) for id, analysis in read_analyses(stream, stubs, analyser).items()}
     memory = Memory(
         commit,
-        window,
+        Window(stream, analyser),
         make_grouper(language, settings),
         make_linker(language, settings),
         cards,
         IdMint(f"{salt}/{stream.name}/{commit}"),
-        analyser,
     )
-    members = ((window[id], event) for id, event in stream.articles.homes.get_many(window).items())
-    memory.grouper.restore(members, stream.snapshots.get(settings.pipeline.method))
-
-    profiles = dict(stream.profiles.scan())
-    stories: dict[str, dict[str, bytes]] = defaultdict(dict)
-    for event_id, story_id in stream.events.homes.get_many(sorted(profiles)).items():
-        stories[story_id][event_id] = profiles[event_id]
-    memory.linker.restore(stories.values(), stream.snapshots.get("stories"))
+    memory.grouper.restore(memory.window.recall(), stream.snapshots.get(settings.pipeline.method))
+    memory.linker.restore(_stories(stream), stream.snapshots.get("stories"))
     return memory
 
 
-def read_analyses(stream: StreamStore, ids: Iterable[str], analyser: Analyser) -> dict[str, Analysis]:
-    """What another version of the analyser stored is analysed again."""
-    analyses = stream.analyses.get_many(ids)
-    outdated = stream.bodies.get_many(id for id, analysis in analyses.items() if analysis.version != ANALYSER_VERSION)
-    if outdated:
-        renewed = zip(outdated, analyse_in(stream.stream, list(outdated.values()), analyser), strict=True)
-        analyses |= {id: analysis for id, analysis in renewed if not isinstance(analysis, Refusal)}
-    return analyses
+def _stories(stream: StreamStore) -> Iterator[dict[str, bytes]]:
+    """Each as the profiles of its events."""
+    members = defaultdict(list)
+    for event_id, story_id in sorted(dict(stream.events.homes.scan()).items()):
+        members[story_id].append(event_id)
+    unread = iter(members.values())
+    while stories := list(islice(unread, STORIES_A_READ)):
+        profiles = stream.profiles.get_many(chain.from_iterable(stories))
+        yield from ({id: profiles[id] for id in story if id in profiles} for story in stories)

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from storage.records.articles import Document
 from storage.records.progress import Revision
 from worker.roles.clock import Spans
-from worker.roles.passes.memory import read_analyses
 from worker.roles.passes.step import Step
 
 ID_BYTES_AN_ARTICLE = 40
@@ -45,13 +44,9 @@ def slide(step: Step, due: Mapping[str, float], taken: Mapping[str, float], span
 def _expire(step: Step, due: Mapping[str, float], spans: Spans, target: float | None) -> list[str]:
     window, newest = step.memory.window, max(step.position, target or -inf) + spans.jitter
     # A date that was distrusted on arrival, and that the window has since come round to, was right after all.
-    vindicated = {
-        id: date
-        for id, stamp in due.items()
-        if stamp != SEALED
-        and id in window
-        and step.position - spans.window < (date := window[id].stub.published_at) <= newest
-    }
+    stubs = step.stream.stubs.get_many(id for id, stamp in due.items() if stamp != SEALED and id in window)
+    edge = step.position - spans.window
+    vindicated = {id: stub.published_at for id, stub in stubs.items() if edge < stub.published_at <= newest}
     step.transaction.score(step.stream.window.key, vindicated)
     leaving = [id for id in due if id not in vindicated]
     step.events.touch(step.events.homes(leaving).values(), remake_card=False)
@@ -64,7 +59,7 @@ def _read_log(step: Step, taken: Mapping[str, float]) -> list[Entry]:
     """Revisions are read first, so an article that ingest changes meanwhile stays in the log for the next step."""
     stream = step.stream
     revisions = stream.revisions.get_many(taken)
-    bodies, analyses = stream.bodies.get_many(taken), read_analyses(stream, taken, step.memory.analyser)
+    bodies, analyses = stream.bodies.get_many(taken), step.memory.window.analyses(taken)
     step.known_texts |= {id: article.text for id, article in bodies.items()}
     entries = []
     for id, stamp in taken.items():
@@ -109,7 +104,7 @@ def _admit(step: Step, entries: list[Entry], spans: Spans) -> list[Document]:
         if entry.id not in window:
             stamp = entry.stamp if entry.stamp >= stub.published_at else max(entry.stamp, step.position)
             stamps[entry.id] = max(stamp, edge + spans.grace)
-        window[entry.id] = step.entered[entry.id]
+        window.add(step.entered[entry.id])
 
     step.events.move(dict.fromkeys(starting_anew))
     step.stream.stubs.put(step.transaction, {id: document.stub for id, document in step.entered.items()})
@@ -119,8 +114,7 @@ def _admit(step: Step, entries: list[Entry], spans: Spans) -> list[Document]:
 
 
 def _leave(step: Step, ids: list[str]) -> None:
-    for id in ids:
-        step.memory.window.pop(id, None)
+    step.memory.window.remove(ids)
     step.left += ids
     step.transaction.unscore(step.stream.window.key, ids)
     _drop_bodies(step, ids)

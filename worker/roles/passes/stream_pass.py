@@ -158,6 +158,7 @@ class StreamPass:
         self._state = replace(self._state, commit=secrets.token_hex(8), passed_at=step.now)
         self._commit(step.transaction)
         step.memory.commit = self._state.commit
+        step.memory.window.shrink()
 
     def _commit(self, transaction: Transaction) -> None:
         self.lease.guard(transaction)
