@@ -22,8 +22,7 @@ services:
       SVODKA_REDIS_URL: redis://redis:6379
       SVODKA_WEB_TOKEN:
     ports: ["127.0.0.1:8080:8080"]
-    volumes: ["cache:/var/cache/svodka"]
-    tmpfs: [/tmp]
+    volumes: ["cache:/var/cache/svodka", /tmp] # the search index is in /tmp
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8080/readyz', timeout=4)"]
       start_period: 60s

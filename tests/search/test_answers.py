@@ -1,3 +1,4 @@
+import shutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -26,6 +27,13 @@ def ask(newsroom):
 
 def ids(answer):
     return [match.id for match in answer.results]
+
+
+def add_empty_changes(stream, count):
+    transaction = stream.transaction()
+    for _ in range(count):
+        stream.changes.append(transaction, Change((), (), ()))
+    transaction.commit()
 
 
 def test_any_form_of_a_word_is_found_in_each_language(newsroom, ask):
@@ -140,12 +148,33 @@ def test_an_index_that_missed_changes_is_built_again(newsroom, ask):
     newsroom.send(*articles("ferry", FERRY))
     assert ask("cellist").total == 1
     newsroom.send(Retraction("ferry-2"), *articles("orchard", ORCHARD))
-    stream = newsroom.store.stream("en")
-    transaction = stream.transaction()
-    for _ in range(LENGTH):
-        stream.changes.append(transaction, Change((), (), ()))
-    transaction.commit()
+    add_empty_changes(newsroom.store.stream("en"), LENGTH)
     assert (ask("cellist").total, ask("apricot").total, ask("marigold").total) == (0, 1, 1)
+
+
+def test_an_index_gets_built_though_more_changes_come_meanwhile_than_the_feed_holds(newsroom, ask, monkeypatch):
+    newsroom.send(*the_day())
+    stream, indexer = newsroom.store.stream("en"), ask.search.indexer
+    whole, _ = stream.updates.page(0)
+    pages = [{id: update} for id, update in whole.items()]
+    monkeypatch.setattr(stream.updates, "page", lambda at, _: (pages[at], (at + 1) % len(pages)))
+    for _ in pages:
+        assert not indexer.complete
+        indexer.turn()
+        add_empty_changes(stream, LENGTH // 2)
+    indexer.turn()
+    assert indexer.complete
+    assert ask("cellist").total == 1
+
+
+def test_an_index_that_could_not_be_written_is_built_again(newsroom, ask):
+    newsroom.send(*articles("ferry", FERRY))
+    assert ask("cellist").total == 1
+    shutil.rmtree(ask.search.index._folder.path)
+    newsroom.send(*articles("orchard", ORCHARD))
+    with pytest.raises(ValueError):
+        ask("apricot")
+    assert (ask("cellist").total, ask("apricot").total) == (1, 1)
 
 
 def test_a_large_event_does_not_crowd_out_a_small_one(newsroom, ask, monkeypatch):

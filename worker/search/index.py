@@ -12,9 +12,10 @@ from tantivy import FieldType, Occur, Query
 from storage.records.analysis import Mark
 from storage.records.cards import NOT_NEWS
 from worker.search.entries import Entry, Kind
+from worker.search.folder import Folder
 from worker.search.query import QueryWord, Question, Wording, han_pairs
 
-WRITER_MEMORY = 48_000_000
+WRITER_MEMORY = 20_000_000
 TITLE_BOOST = 2.0
 PAIR_BOOST = 0.2
 HITS_A_ROUND = 1500
@@ -47,10 +48,15 @@ SCHEMA = _schema()
 
 
 class SearchIndex:
-    """Held in memory. One thread writes, and any may read. Writes show after `commit`."""
+    """Kept in a temporary folder. One thread writes, and any may read. Writes show after `commit`."""
 
     def __init__(self) -> None:
-        self._index = tantivy.Index(SCHEMA)
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        """With nothing in it, and a new writer: one that has met a full disk takes no more."""
+        self._folder = Folder()
+        self._index = tantivy.Index(SCHEMA, str(self._folder.path))
         self._index.config_reader("manual")
         self._writer = self._index.writer(WRITER_MEMORY, num_threads=1)
         self._changed = False

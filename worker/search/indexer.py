@@ -40,13 +40,22 @@ class Indexer:
             for follower in self._followers.values():
                 follower.step()
         finally:
-            self._index.commit()
+            self._commit()
         self.complete = all(follower.complete for follower in self._followers.values())
 
     def catch_up(self) -> None:
         self.turn()
         while not self.complete:
             self.turn()
+
+    def _commit(self) -> None:
+        try:
+            self._index.commit()
+        except ValueError:  # tantivy's one kind of error; what the followers wrote is lost
+            self._followers.clear()
+            self.complete = False
+            self._index.start_afresh()
+            raise
 
 
 class _Follower:
@@ -58,38 +67,32 @@ class _Follower:
         self._sources = sources
         self._index = index
         self._cursor: str | None = None
-        self._unread: Iterator[tuple[str, Update]] | None = None
-        self._filed: dict[str, tuple[str, str]] = {}
-        """The event and the rubric under which each article of the window is indexed."""
+        self._page: int | None = None
+        """Where the scan goes on, while it lasts."""
+        self._filed: dict[str, int] = {}
+        """For each indexed article, a hash of the event and the rubric that it is filed under."""
         self._hidden_stories: set[str] = set()
 
     @property
     def complete(self) -> bool:
-        return self._cursor is not None and self._unread is None
+        return self._cursor is not None and self._page is None
 
     def step(self) -> None:
+        """The feed is followed during the scan too, or a long scan would outlast it and never end."""
+        if self._cursor is not None:
+            self._follow(self._cursor)
         if self._cursor is None:
             self._start_afresh()
-        if self._unread is not None:
-            self._read_on()
-        elif self._cursor is not None:
-            self._follow(self._cursor)
+        if self._page is not None:
+            updates, page = self._stream.updates.page(self._page, UPDATES_A_STEP)
+            self._file(updates.keys(), updates)
+            self._page = page or None
 
     def _start_afresh(self) -> None:
         self._index.remove_stream(self._stream.name)
         self._filed.clear()
         self._hidden_stories.clear()
-        self._cursor = self._stream.changes.cursor()
-        self._unread = self._stream.updates.scan()
-
-    def _read_on(self) -> None:
-        # A scan cannot go on after an error, so until this step has succeeded the next one starts afresh.
-        cursor, self._cursor = self._cursor, None
-        updates = dict(islice(self._unread or (), UPDATES_A_STEP))
-        self._file(updates.keys(), updates)
-        self._cursor = cursor
-        if len(updates) < UPDATES_A_STEP:
-            self._unread = None
+        self._page, self._cursor = 0, self._stream.changes.cursor()
 
     def _follow(self, cursor: str) -> None:
         found = self._stream.changes.since(cursor)
@@ -110,7 +113,8 @@ class _Follower:
         shown = {card.id: card for card in shown_among(self._stream, stored.values())}
         events = [event for event in stored.values() if isinstance(event, Event)]
         homes = {id: (event.id, event.rubric) for event in events if event.id in shown for id in event.article_ids}
-        unfiled = {id for id, home in homes.items() if self._filed.get(id) != home}
+        filings = {home: hash(home) for home in homes.values()}
+        unfiled = {id for id, home in homes.items() if self._filed.get(id) != filings[home]}
         in_window = self._stream.window.among(list(unfiled))
         bodies = self._stream.bodies.get_many(in_window).values()
         articles = [article for article in bodies if not self._sources.blocked(article.source)]
@@ -121,7 +125,7 @@ class _Follower:
         self._drop([*unfiled, *(id for event in events if event.id not in shown for id in event.article_ids)])
         for entry in chain(self._entries.of_articles(articles, homes), self._entries.of_cards(shown.values(), old)):
             self._index.add(entry)
-        self._filed.update((article.id, homes[article.id]) for article in articles)
+        self._filed.update((article.id, filings[homes[article.id]]) for article in articles)
         self._follow_hiding([story for story in stored.values() if isinstance(story, Story)])
 
     def _old_stubs(self, events: Sequence[Event], old: Collection[str]) -> dict[str, list[Stub]]:
