@@ -16,7 +16,7 @@ def serve(store: Store, settings: Settings, roles: Collection[str], local: Local
     if "web" in roles:
         from worker.web.server import WebRole
 
-        site = WebRole(store, settings, worker.health)
+        site = WebRole(store, settings, worker.health, worker.analyser)
         worker.services["web"] = site.run
         if sys.stderr.isatty():  # the address may hold the token, which must stay out of logs
             print(f"The editor's desk: {site.desk_address}", file=sys.stderr)

@@ -1,6 +1,7 @@
 """Events into stories. An event that changes leaves its story, and then seeks one as a new event does."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -36,10 +37,12 @@ class StoryLinker:
     def restore(self, stories: Iterable[Mapping[str, bytes]], snapshot: bytes | None) -> None:
         if snapshot:
             self._statistics.restore(snapshot)
-        archive, stored = self._archive, [story for story in stories if story]
-        profiles = decoded(profile for story in stored for profile in story.values())
-        archive.add((event for story in stored for event in story), profiles)
-        formed = [archive.form(map(archive.slots.__getitem__, story)) for story in stored]
+        archive, formed = self._archive, []
+        unread = filter(None, stories)
+        while stored := list(islice(unread, LARGEST_BATCH)):
+            profiles = decoded(profile for story in stored for profile in story.values())
+            archive.add((event for story in stored for event in story), profiles)
+            formed += [archive.form(map(archive.slots.__getitem__, story)) for story in stored]
         last = archive.profiles["last"].tolist()
         archive.index(sorted(formed, key=lambda story: max(map(last.__getitem__, archive.members(story)))))
 

@@ -17,6 +17,7 @@ from worker.monitoring.probes import serve_probes
 from worker.roles.audit import Audit
 from worker.roles.cluster import Cluster
 from worker.roles.daemon import Daemon, Loop
+from worker.roles.heap import HeapTrimmer
 from worker.roles.ingest import Ingest
 from worker.roles.leases import Leases
 from worker.roles.publish import FileSink, Publish, Sink
@@ -48,6 +49,9 @@ class Worker:
     services: dict[str, Callable[[threading.Event], None]] = field(default_factory=dict)
     """The site, if this process has the `web` role."""
 
+    def __post_init__(self) -> None:
+        self.analyser = Analyser(self.settings.text)
+
     def run(self, roles: Collection[str]) -> None:
         """Blocks until a signal."""
         daemon = Daemon(self.store, self.health)
@@ -76,9 +80,8 @@ class Worker:
                 ensure_topics(kafka, *topics)
 
     def _loops(self, roles: Collection[str], daemon: Daemon, stack: ExitStack) -> dict[str, Loop]:
-        store, settings = self.store, self.settings
-        loops: dict[str, Loop] = {"watch": Watch(store, settings)}
-        analyser = Analyser(settings.text)
+        store, settings, analyser = self.store, self.settings, self.analyser
+        loops: dict[str, Loop] = {"watch": Watch(store, settings), "heap": HeapTrimmer()}
 
         def leases_for(role: str) -> Leases:
             leases = loops[f"{role}-leases"] = Leases(store, role, settings.pipeline.lease)

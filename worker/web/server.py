@@ -33,12 +33,14 @@ log = structlog.get_logger()
 
 
 class WebRole:
-    def __init__(self, store: Store, settings: Settings, health: Health | None = None) -> None:
-        """Binds the port at once. `health` is the process's own, for `/livez` and `/readyz`."""
+    def __init__(
+        self, store: Store, settings: Settings, health: Health | None = None, analyser: Analyser | None = None
+    ) -> None:
+        """Binds the port at once. `health` and `analyser` are the process's own, if it has other roles."""
         self._listener = Listener(settings.web)
         self._health = health or Health(settings.monitoring.stall_after)
         self._history = History(store)
-        token, analyser, news = token_for(settings.web), Analyser(settings.text), News(store, settings)
+        token, analyser, news = token_for(settings.web), analyser or Analyser(settings.text), News(store, settings)
         self._search = Search(store, settings, analyser)
         self.address = self._listener.address
         self.desk_address = desk_address(self.address, token, settings.web)

@@ -10,8 +10,7 @@ from worker.roles.routing import analyse_in
 from worker.text.analyser import ANALYSER_VERSION, Analyser
 from worker.transport.refusals import Refusal
 
-CACHED_DOCUMENTS = 10_000
-"""Enough for the largest event, all of whose articles are read whenever it grows."""
+CACHED_DOCUMENTS = 6000
 
 
 class Window:
