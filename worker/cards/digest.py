@@ -11,9 +11,8 @@ from worker.cards.origin import cited_source
 from worker.cards.passages import MAX_PHRASES, Passage, Sentence
 from worker.cards.ranking import Centre
 from worker.cards.reader import Reader
-from worker.cards.summary import stands_alone, summarise
+from worker.cards.summary import summarise
 from worker.cards.tolls import Tolls
-from worker.cards.wording import Wording
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,13 +59,6 @@ def write_digests(events: Sequence[Material], reader: Reader) -> list[EventCard]
         )
         for at, event in enumerate(events)
     ]
-
-
-def prepare_digest(passage: Passage, wording: Wording) -> None:
-    """Work out, and so cache, all that `write_digests` may need of this one passage."""
-    _ = passage.speech, passage.tolls, passage.phrases, passage.credited
-    for sentence in passage.sentences:
-        stands_alone(sentence.text, wording)
 
 
 def _summary(event: Material, reader: Reader) -> tuple[Excerpt, ...]:

@@ -1,7 +1,7 @@
 """Makes the cards of one stream."""
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from operator import attrgetter
@@ -14,7 +14,7 @@ from storage.records.cards import EventCard, StoryCard
 from storage.records.updates import Event
 from worker.cards.cache import ArticleCache
 from worker.cards.carrying import NO_CARD, without
-from worker.cards.digest import Material, prepare_digest, write_digests
+from worker.cards.digest import Material, write_digests
 from worker.cards.event import EventDraft
 from worker.cards.importance import coverage, strongest, voices_of
 from worker.cards.members import Member, Profile
@@ -75,10 +75,9 @@ class CardMaker:
         """As `event_cards`, to be collected later. A maker that has a core of its own works meanwhile."""
         return partial(self.event_cards, orders, documents, texts, as_of)
 
-    def read_ahead(self, article: Article) -> None:
-        """Do now the close reading that a card may need of an article that has yet to arrive."""
-        passage = self._reader.read_ahead(article)
-        prepare_digest(passage, self._wording)
+    def read_ahead(self, articles: Sequence[Article]) -> Iterator[None]:
+        """Read articles that have yet to arrive, for the cards to come. Yields between short pieces of the work."""
+        return self._reader.read_ahead(articles)
 
     def story_card(self, events: Sequence[Event], previous: StoryCard | None) -> StoryCard:
         """The card of the story whose events are `events`. Hidden ones lend no words."""

@@ -24,6 +24,7 @@ class Profile:
         self.document = document
         self.title_length = int(np.count_nonzero(np.frombuffer(document.analysis.marks, "<u2") & Mark.TITLE.value))
         self.families: NDArray[np.uint32] = np.frombuffer(document.analysis.families, "<u4")
+        self.gist_end = min(self.title_length + OPENING_WORDS, len(self.families))
         self._rubric_scores: NDArray[np.float32] | None = None
 
     @property

@@ -6,7 +6,10 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise, repeat
 from operator import attrgetter
 
+import numpy as np
+
 from worker.cards.members import Member
+from worker.text.numbering import numbered
 
 SAMPLE_SIZE = 24
 """The centre of this many originals hardly differs from that of thousands."""
@@ -25,9 +28,9 @@ class Centre:
         self.words = Counter(chain.from_iterable(profile.gist for profile in self._profiles))
         """How many of the sample open with each word family."""
 
-    def pairs(self) -> Counter[tuple[int, int]]:
-        """How many of the sample open with each pair of adjacent word families."""
-        return Counter(chain.from_iterable(set(pairwise(profile.opening)) for profile in self._profiles))
+    def pairs(self, wanted: set[tuple[int, int]]) -> Counter[tuple[int, int]]:
+        """How many of the sample open with each of these pairs of adjacent word families."""
+        return Counter(chain.from_iterable(wanted.intersection(pairwise(one.opening)) for one in self._profiles))
 
     def measure(self, members: Sequence[Member]) -> None:
         """Set the closeness of the members that are in the window."""
@@ -61,12 +64,17 @@ def rank(members: Sequence[Member], decay: float) -> list[Member]:
 
 def adding_news(members: Iterable[Member]) -> list[Member]:
     """Those that open with much that the earlier ones among them did not say anywhere, in order of time."""
-    said: set[int] = set()
-    adding = []
-    for member in sorted(members, key=attrgetter("at", "stub.id")):
-        if member.profile:
-            gist = member.profile.gist
-            if len(gist) - len(said.intersection(gist)) >= NEW_WORD_SHARE * len(gist):
-                adding.append(member)
-            said.update(member.profile.families.tolist())
+    profiled = [
+        (member, member.profile) for member in sorted(members, key=attrgetter("at", "stub.id")) if member.profile
+    ]
+    if not profiled:
+        return []
+    numbers, _ = numbered(np.concatenate([profile.families for _, profile in profiled], dtype=np.int64))
+    said_before = np.maximum.accumulate(np.concatenate(([0], numbers + 1))).item
+    adding, start = [], 0
+    for member, profile in profiled:
+        new = said_before(start + profile.gist_end) - said_before(start)
+        if new >= NEW_WORD_SHARE * len(profile.gist):
+            adding.append(member)
+        start += len(profile.families)
     return adding

@@ -1,7 +1,8 @@
 """Fetches and reads the few articles that an event's card takes its words from."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
+from operator import attrgetter
 
 from storage.records.articles import Article, Stub
 from worker.cards.cache import ArticleCache
@@ -17,6 +18,9 @@ Texts = Callable[[Sequence[str]], Mapping[str, str]]
 
 CACHED_PASSAGES = 4000
 CACHED_TITLES = 20_000
+PARTS_READ_AHEAD = tuple(
+    map(attrgetter, ("reading.name_labels", "names", "speech", "phrases", "sentences", "credited"))
+)
 
 
 class Reader:
@@ -40,9 +44,13 @@ class Reader:
                 passages[member] = self._read(member.stub.id, self.title(member.stub), text)
         return {member: passage for member, passage in passages.items() if passage}
 
-    def read_ahead(self, article: Article) -> Passage:
-        """The passage of an article that is not yet a member of any event."""
-        return self._read(article.id, self._title(article.title, article.source), article.text)
+    def read_ahead(self, articles: Sequence[Article]) -> Iterator[None]:
+        """Each job is done for all the articles before the next, which keeps it in the processor's cache."""
+        passages = [self._read(one.id, self._title(one.title, one.source), one.text) for one in articles]
+        for part in PARTS_READ_AHEAD:
+            yield
+            for passage in passages:
+                part(passage)
 
     def _read(self, article_id: str, title: Title, text: str) -> Passage:
         passage = Passage(article_id, title.text, text, self._language, self._analyser, self.wording)

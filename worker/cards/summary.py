@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise, repeat
+from itertools import chain, pairwise, repeat
 
 from storage.records.cards import Excerpt
 from worker.cards.passages import Sentence
@@ -38,11 +38,10 @@ def summarise(sentences: Sequence[Sentence], centre: Centre, tolls: Tolls, wordi
     chosen: list[Sentence] = []
     if len({sentence.article_id for sentence in current}) > 1:
         chosen = _cover(
-            [sentence for sentence in current if stands_alone(sentence.text, wording)], centre, tolls, wording
+            [sentence for sentence in current if _stands_alone(sentence.text, wording)], centre, tolls, wording
         )
-    for sentence in _fillers(current, chosen, wording):
-        if len(chosen) >= MIN_SENTENCES:
-            break
+    fillers = _fillers(current, chosen, wording)
+    while len(chosen) < MIN_SENTENCES and (sentence := next(fillers, None)):
         if not _repeats(sentence, chosen):
             chosen.append(sentence)
             chosen.sort(key=lambda kept: kept.position)
@@ -51,8 +50,10 @@ def summarise(sentences: Sequence[Sentence], centre: Centre, tolls: Tolls, wordi
 
 def _cover(candidates: list[Sentence], centre: Centre, tolls: Tolls, wording: Wording) -> list[Sentence]:
     """Take, one at a time, the sentence that adds most, for its length, of what the other articles open with."""
-    words = {word: count - OWN_SHARE for word, count in centre.words.items()}
-    pairs = {pair: count - OWN_SHARE for pair, count in centre.pairs().items()}
+    used = set(chain.from_iterable(sentence.words for sentence in candidates))
+    used_pairs = set(chain.from_iterable(pairwise(sentence.words) for sentence in candidates))
+    words = {word: centre.words[word] - OWN_SHARE for word in used.intersection(centre.words)}
+    pairs = {pair: count - OWN_SHARE for pair, count in centre.pairs(used_pairs).items()}
 
     def gain(sentence: Sentence) -> float:
         added = sum(map(words.get, set(sentence.words), repeat(0)))
@@ -84,7 +85,7 @@ def _fillers(sentences: Sequence[Sentence], chosen: list[Sentence], wording: Wor
     for sentence in sentences:
         text = sentence.text
         opens = sentence.position == 0 and _well_formed(text, wording) and not wording.dependent.match(text.lower())
-        if opens or stands_alone(text, wording):
+        if opens or _stands_alone(text, wording):
             yield sentence
     for sentence in sentences:
         follows = any(
@@ -104,8 +105,8 @@ def _well_formed(text: str, wording: Wording) -> bool:
     )
 
 
-@lru_cache(20_000)
-def stands_alone(text: str, wording: Wording) -> bool:
+@lru_cache(4000)
+def _stands_alone(text: str, wording: Wording) -> bool:
     """Whether it needs no sentence before it. A quotation does unless it ends by naming its speaker."""
     if not _well_formed(text, wording):
         return False
@@ -124,6 +125,8 @@ def _closed(text: str) -> bool:
 
 
 def _repeats(sentence: Sentence, chosen: Sequence[Sentence]) -> bool:
+    if not chosen:
+        return False
     own = set(sentence.words)
     limit = MAX_REPEATED if sentence.position else MAX_REPEATED_BY_LEAD
     shared = [own.intersection(kept.words) for kept in chosen]

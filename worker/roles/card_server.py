@@ -2,9 +2,10 @@
 
 import sys
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import groupby
 from multiprocessing.connection import Connection
 
 import msgspec
@@ -19,6 +20,7 @@ from worker.settings.cards import CardSettings
 from worker.settings.text import TextSettings
 from worker.text.analyser import Analyser
 
+READ_TOGETHER = 32
 MOST_WAITING = 3000
 """A server that falls this far behind in reading ahead skips the oldest articles."""
 
@@ -64,14 +66,12 @@ class CardServer:
         self._maker = cache(lambda language: CardMaker(language, settings, self._analyser))
         self._documents: dict[str, Document] = {}
         self._coming: OrderedDict[str, Article] = OrderedDict()
+        self._ahead = self._read_ahead()
 
     def turn(self) -> None:
-        """Read one article ahead, unless a request waits. Blocks if there is nothing to do."""
-        if self._coming and not self._connection.poll():
-            _, article = self._coming.popitem(last=False)
-            with suppress(Exception):  # ingest refuses an article that cannot be analysed
-                self._maker(stream_of(article, self._analyser).language).read_ahead(article)
-            return
+        """Read ahead until a request comes, and answer it."""
+        while not self._connection.poll() and next(self._ahead):
+            pass
         request = _REQUEST.decode(self._connection.recv_bytes())
         if isinstance(request, Commission):
             self._connection.send_bytes(msgspec.msgpack.encode(Cards(self._cards(request))))
@@ -79,6 +79,15 @@ class CardServer:
             self._coming.update((article.id, article) for article in request.articles)
             while len(self._coming) > MOST_WAITING:
                 self._coming.popitem(last=False)
+
+    def _read_ahead(self) -> Iterator[bool]:
+        """Does a short piece of work at each step, and says whether there was any."""
+        while True:
+            yield bool(self._coming)
+            some = [self._coming.popitem(last=False)[1] for _ in range(min(READ_TOGETHER, len(self._coming)))]
+            with suppress(Exception):  # ingest refuses an article that cannot be analysed
+                for language, articles in groupby(some, lambda article: stream_of(article, self._analyser).language):
+                    yield from (True for _ in self._maker(language).read_ahead(list(articles)))
 
     def _cards(self, work: Commission) -> list[EventCard]:
         maker = self._maker(work.language)

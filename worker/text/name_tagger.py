@@ -116,11 +116,15 @@ def best_labels(
     came_from = np.zeros((count, LABEL_COUNT), np.uint8)
     scores, following = np.zeros(LABEL_COUNT), np.zeros(LABEL_COUNT)
     scores[1:] = IMPOSSIBLE
+    # Summed apart from the search, so that the processor can fetch many rows of weights at once.
+    evidence = np.zeros((count, LABEL_COUNT), np.float32)
+    for at in range(count):
+        for number in range(FEATURE_COUNT):
+            row = features[at, number]
+            for label in range(LABEL_COUNT):
+                evidence[at, label] += weights[row, label]
     for at in range(count):
         for label in range(LABEL_COUNT):
-            evidence = np.float32(0)
-            for number in range(FEATURE_COUNT):
-                evidence += weights[features[at, number], label]
             continues = label > 0 and label % 2 == 0
             best = IMPOSSIBLE
             if not (continues and shapes[at] & STARTS_LINE):
@@ -128,7 +132,7 @@ def best_labels(
                     score = scores[previous] + weights[(1 << FEATURE_BITS) + previous, label]
                     if score > best:
                         best, came_from[at, label] = score, previous
-            following[label] = best + evidence
+            following[label] = best + evidence[at, label]
         scores, following = following, scores
     labels = np.empty(count, np.uint8)
     chosen = int(np.argmax(scores))

@@ -15,6 +15,7 @@ from worker.text.languages.language import (
 )
 from worker.text.languages.lists import DATA
 from worker.text.name_tagger import ANIMATE, OPENS_ORGANISATION, OPENS_PERSON, OPENS_PLACE, continues_name
+from worker.text.numbering import numbered
 from worker.text.reading import Reading
 from worker.text.tokens import ALL_CAPITALS, Tokens
 
@@ -52,25 +53,10 @@ def _rarity(code: str) -> tuple[NDArray[np.uint32], NDArray[np.float32]]:
 
 
 @kernel
-def _numbered(keys: NDArray[np.int64]) -> tuple[NDArray[np.intp], int]:
-    """A number for each key, from 0 in order of first appearance, and how many there are."""
-    last = (4 << int(np.log2(len(keys) + 1))) - 1
-    firsts, numbers, count = np.full(last + 1, -1), np.empty(len(keys), np.intp), 0
-    for at, key in enumerate(keys):
-        slot = key & last
-        while firsts[slot] >= 0 and keys[firsts[slot]] != key:
-            slot = (slot + 1) & last
-        if firsts[slot] < 0:
-            firsts[slot], numbers[at], count = at, count, count + 1
-        numbers[at] = numbers[firsts[slot]]
-    return numbers, count
-
-
-@kernel
 def _word_figures(
     layout: NDArray[np.uint16], rows: NDArray[np.uint32], terms: NDArray[np.uint32], rarity: NDArray[np.float32]
 ) -> NDArray[np.float64]:
-    families, family_count = _numbered(rows[:, FAMILY].astype(np.int64))
+    families, family_count = numbered(rows[:, FAMILY].astype(np.int64))
     frequency, titled, cued = np.zeros(family_count), np.zeros(family_count), np.zeros(len(rows) + 1)
     figures, sentence = np.zeros((len(rows), CUED + 1)), 0
     for at in range(len(rows)):
@@ -105,7 +91,7 @@ def _measure(
                 all_keys[number] * 0x100000001B3 + rows[at, FAMILY if labels[at] >= OPENS_PLACE else TERM]
             )
         all_keys[number] += labels[first] >= OPENS_PLACE
-    numbers, count = _numbered(all_keys)
+    numbers, count = numbered(all_keys)
     keys, spans = np.empty(count, np.int64), np.zeros((count, 2), np.intp)
     features = np.zeros((count, FEATURE_COUNT), np.float32)
     for at, (first, end) in enumerate(occurrences):

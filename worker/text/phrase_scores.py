@@ -20,20 +20,23 @@ DEFAULT_MODEL = "en"
 
 Scored = tuple[int, float, int, int]
 """A phrase's key, its score, and its first and end token."""
+PACKED = np.dtype([("key", np.int64), ("score", np.float32), ("first", np.uint16), ("end", np.uint16)])
 
-_scored: WeakKeyDictionary[Reading, list[Scored]] = WeakKeyDictionary()
+_scored: WeakKeyDictionary[Reading, NDArray[np.void]] = WeakKeyDictionary()
 
 
 def leading_phrases(reading: Reading) -> list[Scored]:
     """The best phrases of one article, best first. Kept while the reading lives, as a growing event asks again."""
-    if reading not in _scored:
+    if (packed := _scored.get(reading)) is None:
         candidates = find_candidates(reading)
         scores = _scores(candidates.features, *_model(reading.language.code))
         _pass_to_phrases(candidates, scores, reading.name_labels, reading.language.usual_share)
         order = (-scores).argsort(kind="stable")[: min(LEADING_PHRASES, np.count_nonzero(scores))]
-        columns = (candidates.keys[order].tolist(), scores[order].tolist(), *candidates.spans[order].T.tolist())
-        _scored[reading] = list(zip(*columns, strict=True))
-    return _scored[reading]
+        packed = _scored[reading] = np.empty(len(order), PACKED)
+        packed["key"], packed["score"] = candidates.keys[order], scores[order]
+        packed["first"], packed["end"] = candidates.spans[order].T
+    leading: list[Scored] = packed.tolist()
+    return leading
 
 
 @cache

@@ -159,4 +159,4 @@ def _split(
             key = (key ^ (key >> np.uint64(29)) ^ codes[np.uint64(index)]) * np.uint64(0x9E3779B97F4A7C15)
         starts[count], ends[count], keys[count], shapes[count] = start, end, key & ~np.uint64(1), shape | gap
         count, gap = count + 1, 0
-    return starts[:count], ends[:count], keys[:count], shapes[:count]
+    return starts[:count].copy(), ends[:count].copy(), keys[:count].copy(), shapes[:count].copy()
