@@ -8,19 +8,27 @@ T = TypeVar("T")
 
 
 class ArticleCache(Generic[T]):
-    """Values by article id. When it is full, the oldest goes."""
+    """Values by article id."""
 
     def __init__(self, size: int) -> None:
         self._size = size
         self._values: OrderedDict[str, T] = OrderedDict()
-        self.get = self._values.get
+
+    def get(self, article_id: str) -> T | None:
+        """The value, which now counts as the last used."""
+        if (value := self._values.get(article_id)) is not None:
+            self._values.move_to_end(article_id)
+        return value
 
     def put(self, article_id: str, value: T) -> T:
         """Keep `value`, and return it."""
         self._values[article_id] = value
-        if len(self._values) > self._size:
-            self._values.popitem(last=False)
         return value
+
+    def shrink(self) -> None:
+        """Drop the least recently used, down to its size. Done at each `put`, a larger event would drop all its own."""
+        while len(self._values) > self._size:
+            self._values.popitem(last=False)
 
     def forget(self, article_ids: Iterable[str]) -> None:
         """Drop these articles."""

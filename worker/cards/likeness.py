@@ -20,6 +20,6 @@ def overlap(one: str, other: str) -> bool:
     return short in long and (short[:1] >= FIRST_HAN or f" {short} ".replace("-", " ") in f" {long} ".replace("-", " "))
 
 
-@lru_cache(10_000)
+@lru_cache(1500)
 def _stems(text: str) -> frozenset[str]:
     return frozenset(map("".join, STEM.findall(text.lower())))

@@ -18,7 +18,7 @@ from worker.cards.digest import Material, write_digests
 from worker.cards.event import EventDraft
 from worker.cards.importance import coverage, strongest, voices_of
 from worker.cards.members import Member, Profile
-from worker.cards.origin import appearance_times
+from worker.cards.origin import appearance_times, believed_span
 from worker.cards.prose import shorten
 from worker.cards.reader import Reader, Texts
 from worker.cards.rubrics import load_rubric_model
@@ -31,9 +31,9 @@ from worker.text.analyser import Analyser
 __all__ = ["CardMaker", "Order", "without"]
 
 BATCH = 256
-CACHED_PROFILES = 20_000
+CACHED_PROFILES = 6000
 CLOCK_SKEW = 3600
-"""How far an honest date may be ahead of the window."""
+"""How far ahead of the window a date may gain by being fresh."""
 RUBRIC_VOTERS = 6
 
 
@@ -42,19 +42,22 @@ class Order(NamedTuple):
 
     stubs: Sequence[Stub]
     previous: EventCard | None
+    believed_until: float = math.inf
+    """A later date is a stray."""
 
 
 class CardMaker:
     """The same input gives the same card: all that it remembers is a bounded cache."""
 
-    def __init__(self, language: str, settings: CardSettings, analyser: Analyser) -> None:
+    def __init__(self, language: str, settings: CardSettings, analyser: Analyser, room: int = 1) -> None:
+        """`room` multiplies the sizes of the caches."""
         self._language = language
         self._settings = settings
         self._sources = Sources(settings)
         self._wording = wording_of(language)
-        self._reader = Reader(language, analyser, self._wording)
+        self._reader = Reader(language, analyser, self._wording, room)
         self._rubrics = load_rubric_model(settings.rubric_model)
-        self._profiles: ArticleCache[Profile] = ArticleCache(CACHED_PROFILES)
+        self._profiles: ArticleCache[Profile] = ArticleCache(CACHED_PROFILES * room)
 
     def event_cards(
         self, orders: Sequence[Order], documents: Mapping[str, Document], texts: Texts, as_of: float = math.inf
@@ -66,7 +69,8 @@ class CardMaker:
         """
         cards = []
         for start in range(0, len(orders), BATCH):
-            cards += self._batch(orders[start : start + BATCH], documents, texts, as_of + CLOCK_SKEW)
+            cards += self._batch(orders[start : start + BATCH], documents, texts, as_of)
+            self._profiles.shrink()
         return cards
 
     def order_event_cards(
@@ -89,9 +93,9 @@ class CardMaker:
         self._reader.forget(article_ids)
 
     def _batch(
-        self, orders: Sequence[Order], documents: Mapping[str, Document], texts: Texts, as_of: float
+        self, orders: Sequence[Order], documents: Mapping[str, Document], texts: Texts, position: float
     ) -> list[EventCard]:
-        enabled, decay = self._settings.enabled, self._settings.decay
+        enabled, decay, as_of = self._settings.enabled, self._settings.decay, position + CLOCK_SKEW
         memberships = [self._members(order.stubs, documents if enabled else {}, as_of) for order in orders]
         shown = ([member for member in members if not member.source.blocked] for members in memberships)
         visible = {at: members for at, members in enumerate(shown) if members}
@@ -100,7 +104,9 @@ class CardMaker:
             cards = dict(zip(visible, self._write(drafts, texts, as_of), strict=True))
         else:
             cards = {at: _bare_card(members) for at, members in visible.items()}
-        return [_framed(cards.get(at, NO_CARD), members) for at, members in enumerate(memberships)]
+        return [
+            _framed(cards.get(at, NO_CARD), members, orders[at], position) for at, members in enumerate(memberships)
+        ]
 
     def _members(self, stubs: Sequence[Stub], documents: Mapping[str, Document], as_of: float) -> list[Member]:
         """In order of time."""
@@ -153,17 +159,18 @@ def _bare_card(members: Sequence[Member]) -> EventCard:
     )
 
 
-def _framed(card: EventCard, members: Sequence[Member]) -> EventCard:
+def _framed(card: EventCard, members: Sequence[Member], order: Order, position: float) -> EventCard:
     """`card` with the event's times, and with its blocked articles at the end."""
     if not members:
         return card
     blocked = tuple(member.stub.id for member in members if member.source.blocked)
-    times = [member.stub.published_at for member in members]
+    dates = [stub.published_at for stub in order.stubs]
+    first, last = believed_span(dates, order.previous or NO_CARD, order.believed_until, position)
     return replace(
         card,
         article_ids=card.article_ids + blocked,
         closeness=card.closeness + (0.0,) * len(blocked),
         originals=card.originals + tuple(range(len(card.article_ids), len(members))),
-        first_published_at=datetime.fromtimestamp(min(times), UTC),
-        last_published_at=datetime.fromtimestamp(max(times), UTC),
+        first_published_at=datetime.fromtimestamp(first, UTC),
+        last_published_at=datetime.fromtimestamp(last, UTC),
     )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from storage.records.articles import Stub
-from storage.records.cards import Excerpt
+from storage.records.cards import EventCard, Excerpt
 from worker.cards.members import Member
 from worker.cards.passages import Passage
 from worker.cards.wording import Outlet, Wording
@@ -12,6 +12,7 @@ from worker.cards.wording import Outlet, Wording
 DAY = 86400
 CLOCK_ERROR = 7 * DAY
 """An article dated this long before the middle of its event has a wrong date."""
+LONGEST_EVENT = 365 * DAY
 CITED_DELAY = 3 * 3600
 """An agency's site lags its wire, so its article may be dated this much after those that cite it."""
 HOST_ENDINGS = ("com", "org", "net", "co.uk", "ru", "ua", "com.ua", "by", "kz", "cn")
@@ -25,6 +26,17 @@ def appearance_times(stubs: Sequence[Stub], as_of: float, wording: Wording) -> l
         middle + 1 if at < middle - CLOCK_ERROR else at + DAY if at % DAY / 3600 in wording.midnights else at
         for at in stated
     ]
+
+
+def believed_span(dates: Sequence[float], previous: EventCard, latest: float, now: float) -> tuple[float, float]:
+    """The first and last of an event's dates, strays left out. One that has only strays is dated by its arrival.
+
+    A date past `latest` is a stray, unless the previous card believed it. So is one a year before the others.
+    """
+    shown = previous.last_published_at.timestamp() if previous.last_published_at else None
+    believed = [date for date in dates if date <= max(latest, shown or latest)] or [shown or now]
+    last = max(believed)
+    return min(date for date in believed if date >= last - LONGEST_EVENT), last
 
 
 def cited_source(read: Mapping[Member, Passage], outlets: Collection[str], wording: Wording) -> Excerpt | None:

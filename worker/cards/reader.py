@@ -16,8 +16,8 @@ from worker.text.analyser import Analyser
 Texts = Callable[[Sequence[str]], Mapping[str, str]]
 """Fetches bodies by article id. An id may be missing from the answer."""
 
-CACHED_PASSAGES = 4000
-CACHED_TITLES = 20_000
+CACHED_PASSAGES = 1000
+CACHED_TITLES = 6000
 PARTS_READ_AHEAD = tuple(
     map(attrgetter, ("reading.name_labels", "names", "speech", "phrases", "sentences", "credited"))
 )
@@ -26,12 +26,14 @@ PARTS_READ_AHEAD = tuple(
 class Reader:
     """Reads each article once."""
 
-    def __init__(self, language: str, analyser: Analyser, wording: Wording) -> None:
+    def __init__(self, language: str, analyser: Analyser, wording: Wording, room: int) -> None:
         self._language = language
         self._analyser = analyser
         self.wording = wording
-        self._passages: ArticleCache[Passage] = ArticleCache(CACHED_PASSAGES)
-        self._title = lru_cache(CACHED_TITLES)(lambda text, source: Title(clean_title(text, source, wording), wording))
+        self._passages: ArticleCache[Passage] = ArticleCache(CACHED_PASSAGES * room)
+        self._title = lru_cache(CACHED_TITLES * room)(
+            lambda text, source: Title(clean_title(text, source, wording), wording)
+        )
         self.name_key = lru_cache(CACHED_TITLES)(self._key_of)
 
     def read(self, members: Sequence[Member], texts: Texts) -> dict[Member, Passage]:
@@ -42,11 +44,13 @@ class Reader:
         for member in unread:
             if (text := bodies.get(member.stub.id)) is not None:
                 passages[member] = self._read(member.stub.id, self.title(member.stub), text)
+        self._passages.shrink()
         return {member: passage for member, passage in passages.items() if passage}
 
     def read_ahead(self, articles: Sequence[Article]) -> Iterator[None]:
         """Each job is done for all the articles before the next, which keeps it in the processor's cache."""
         passages = [self._read(one.id, self._title(one.title, one.source), one.text) for one in articles]
+        self._passages.shrink()
         for part in PARTS_READ_AHEAD:
             yield
             for passage in passages:

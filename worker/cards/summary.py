@@ -105,7 +105,7 @@ def _well_formed(text: str, wording: Wording) -> bool:
     )
 
 
-@lru_cache(4000)
+@lru_cache(2000)
 def _stands_alone(text: str, wording: Wording) -> bool:
     """Whether it needs no sentence before it. A quotation does unless it ends by naming its speaker."""
     if not _well_formed(text, wording):

@@ -2,16 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 
+from storage.records.analysis import Analysis
 from storage.records.articles import Article, Document
 from storage.records.progress import Revision, Stream
 from worker.roles.revisions import Item, revise
 from worker.roles.routing import analyse_in, stream_of
+from worker.similarity.blocks import in_parallel, slices
 from worker.text.analyser import Analyser
 from worker.transport.refusals import Refusal
 
 ITEMS_A_BATCH = 2000
+ARTICLES_A_THREAD = 125
 
 
 def documents_by_stream(
@@ -37,7 +41,7 @@ def documents_by_stream(
             else:
                 documents.pop(id, None)
         for stream, some in articles.items():
-            for article, analysis in zip(some, analyse_in(stream, some, analyser), strict=True):
+            for article, analysis in zip(some, _analyse_on_all_cores(stream, some, analyser), strict=True):
                 if isinstance(analysis, Refusal):
                     on_refusal(Refusal(analysis.reason, f"article {article.id}: {analysis.detail}"))
                 else:
@@ -47,3 +51,8 @@ def documents_by_stream(
     for id, document in documents.items():
         streams[routes[id]].append(document)
     return dict(streams)
+
+
+def _analyse_on_all_cores(stream: Stream, articles: list[Article], analyser: Analyser) -> Iterable[Analysis | Refusal]:
+    blocks = [articles[block] for block in slices(len(articles), ARTICLES_A_THREAD)]
+    return chain.from_iterable(in_parallel(partial(analyse_in, stream, analyser=analyser), blocks))

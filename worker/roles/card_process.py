@@ -20,6 +20,7 @@ from worker.errors import UserError
 from worker.roles import card_server
 from worker.roles.card_server import Cards, Coming, Commission, Wanted
 from worker.settings import Settings
+from worker.similarity.blocks import THREADS
 from worker.text.analyser import Analyser
 
 _ANSWER = msgspec.msgpack.Decoder(Cards | Wanted)
@@ -85,7 +86,7 @@ class _RemoteMaker(CardMaker):
 @contextmanager
 def card_process(settings: Settings, analyser: Analyser) -> Iterator[CardProcess | None]:
     """None where it would not pay. The process ends when its pipe closes, however this one ends."""
-    if not settings.cards.enabled or (os.cpu_count() or 1) < 2:
+    if not settings.cards.enabled or THREADS < 2:
         yield None
         return
     load_rubric_model(settings.cards.rubric_model)  # a bad file is reported here, and once

@@ -19,7 +19,10 @@ from worker.roles.routing import stream_of
 from worker.settings.cards import CardSettings
 from worker.settings.text import TextSettings
 from worker.text.analyser import Analyser
+from worker.text.kernels import start_without_blas
 
+ROOM = 4
+"""Its caches also hold what was read ahead."""
 READ_TOGETHER = 32
 MOST_WAITING = 3000
 """A server that falls this far behind in reading ahead skips the oldest articles."""
@@ -63,7 +66,7 @@ class CardServer:
         self._connection = connection
         settings = CardSettings.model_validate_json(connection.recv_bytes())
         self._analyser = Analyser(TextSettings.model_validate_json(connection.recv_bytes()))
-        self._maker = cache(lambda language: CardMaker(language, settings, self._analyser))
+        self._maker = cache(lambda language: CardMaker(language, settings, self._analyser, ROOM))
         self._documents: dict[str, Document] = {}
         self._coming: OrderedDict[str, Article] = OrderedDict()
         self._ahead = self._read_ahead()
@@ -106,6 +109,7 @@ class CardServer:
 
 if __name__ == "__main__":
     collect_seldom()
+    start_without_blas()
     with suppress(EOFError, ConnectionError):
         server = CardServer(Connection(int(sys.argv[1])))
         while True:

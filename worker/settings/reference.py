@@ -1,14 +1,17 @@
 """The reference part of docs/settings.md, from the settings themselves: `python -m worker.settings.reference`."""
 
+import ast
+import inspect
 import json
 import sys
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from pydantic.fields import FieldInfo
 
 from worker.settings import Settings
-from worker.settings.section import SECONDS_IN, parse_duration
+from worker.settings.section import SECONDS_IN, Section, parse_duration
 
 MARKER = "<!-- What follows is generated: python -m worker.settings.reference docs/settings.md -->\n"
 
@@ -21,9 +24,20 @@ def _lines() -> Iterator[str]:
     for name, section in Settings.model_construct():
         yield from ("", f"## `[{name}]`", "", str(section.__doc__).splitlines()[0], "")
         yield from ("| Setting | Default | Meaning |", "| --- | --- | --- |")
+        meanings = _docstrings(type(section))
         for setting, field in type(section).model_fields.items():
-            meaning = " ".join((field.description or "").split()).replace("|", "\\|")
+            meaning = " ".join(meanings[setting].split()).replace("|", "\\|")
             yield f"| `{setting}` | {_shown(section.model_dump(mode='json')[setting], field)} | {meaning} |"
+
+
+def _docstrings(section: type[Section]) -> dict[str, str]:
+    """The string under each field. Pydantic can read these too, but only at every start of every command."""
+    statements = pairwise(ast.iter_child_nodes(ast.parse(inspect.getsource(section)).body[0]))
+    return {
+        ast.unparse(field.target): ast.literal_eval(below.value)
+        for field, below in statements
+        if isinstance(field, ast.AnnAssign) and isinstance(below, ast.Expr)
+    }
 
 
 def _shown(value: object, field: FieldInfo) -> str:

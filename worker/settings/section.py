@@ -12,7 +12,7 @@ SECONDS_IN = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 class Section(BaseModel):
     """A group of settings. The docstring under each field is its entry in the manual."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, validate_default=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", validate_default=True)
 
 
 def parse_duration(value: object) -> float:

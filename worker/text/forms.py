@@ -14,7 +14,7 @@ Form = tuple[str, str, int, int, int, int]
 
 COLUMN_COUNT = 8
 TERM, FAMILY, MARKS, PART, TRAITS, GRAMMAR, LEMMA_START, LEMMA_END = range(COLUMN_COUNT)
-MOST_FORMS = 600_000
+MOST_FORMS = 400_000
 
 
 class FormTable:

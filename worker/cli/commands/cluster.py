@@ -23,8 +23,10 @@ def cluster(
     from worker.clustering.methods import cluster_documents
     from worker.roles.batch import documents_by_stream
     from worker.text.analyser import Analyser
+    from worker.text.kernels import start_without_blas
 
     settings = settings_from(config, overrides, pipeline__method=method, input__encoding=encoding)
+    start_without_blas()
     articles, analyser = ArticleFile(file, settings.input), Analyser(settings.text)
     streams = documents_by_stream(articles, analyser, articles.refuse)
     assignments = [

@@ -67,12 +67,14 @@ def order_event_cards(step: Step) -> Callable[[], dict[str, EventCard]]:
     documents = window.documents(member for id in ids for member in roster.members(id)) | corrected_outside
     absent = step.stream.stubs.get_many(m for id in ids for m in roster.members(id) if m not in documents)
     absent |= step.adopted
+    believed_until = max(step.position + Spans(step.settings.pipeline.window).jitter, step.newest_stamp)
     orders = []
     for id in ids:
         members, previous = roster.members(id), roster.stored.get(id)
         reworded = step.corrected.intersection(members)
         stubs = [documents[member].stub if member in documents else absent[member] for member in members]
-        orders.append(Order(stubs, without(previous, reworded) if previous and reworded else previous))
+        kept = without(previous, reworded) if previous and reworded else previous
+        orders.append(Order(stubs, kept, believed_until))
     ordered = step.memory.cards.order_event_cards(orders, documents, step.texts, as_of=step.position)
 
     def collect() -> dict[str, EventCard]:

@@ -48,6 +48,7 @@ def _expire(step: Step, due: Mapping[str, float], spans: Spans, target: float | 
     edge = step.position - spans.window
     vindicated = {id: stub.published_at for id, stub in stubs.items() if edge < stub.published_at <= newest}
     step.transaction.score(step.stream.window.key, vindicated)
+    step.events.touch(step.events.homes(vindicated).values(), remake_card=True)
     leaving = [id for id in due if id not in vindicated]
     step.events.touch(step.events.homes(leaving).values(), remake_card=False)
     expired = [id for id in leaving if id in window]
@@ -106,6 +107,7 @@ def _admit(step: Step, entries: list[Entry], spans: Spans) -> list[Document]:
             stamps[entry.id] = max(stamp, edge + spans.grace)
         window.add(step.entered[entry.id])
 
+    step.newest_stamp = max(stamps.values(), default=-inf)
     step.events.move(dict.fromkeys(starting_anew))
     step.stream.stubs.put(step.transaction, {id: document.stub for id, document in step.entered.items()})
     step.transaction.score(step.stream.window.key, stamps)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import inf
 
 from storage.records.articles import Document, Stub
 from storage.records.decisions import Edit
@@ -29,6 +30,8 @@ class Step:
     left: list[str] = field(default_factory=list)
     received_at: dict[str, float] = field(default_factory=dict)
     """When ingest stored each of the changes."""
+    newest_stamp: float = -inf
+    """The latest news time at which an article entered the window. It is ahead of the window while ingest is."""
     known_texts: dict[str, str] = field(default_factory=dict)
     edits: dict[str, Edit] = field(default_factory=dict)
     adopted: dict[str, Stub] = field(default_factory=dict)
