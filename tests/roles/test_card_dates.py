@@ -16,12 +16,9 @@ def span_of(update):
 @pytest.mark.parametrize("stray", [0, START + 3 * DAY, YEAR_2099])
 def test_a_stray_date_is_not_the_first_or_last_of_its_event_or_story(rig, stray):
     rig.feed(article("a", "fire"), article("b", "fire", START + 60))
-    sent = rig.feed(article("stray", "fire", stray))
+    rig.feed(article("stray", "fire", stray))
     assert rig.downstream.event_of("stray") == rig.downstream.event_of("a")
-    assert {update["kind"]: span_of(update) for update in sent if update["kind"] != "front"} == {
-        "event": (START, START + 60),
-        "story": (START, START + 60),
-    }
+    assert span_of(rig.downstream.event_of("a")) == span_of(rig.downstream.story_of("a")) == (START, START + 60)
 
 
 def test_an_event_of_future_dates_alone_is_dated_by_its_arrival_and_stays_so(rig):

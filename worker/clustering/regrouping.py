@@ -8,14 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
 
 from worker.clustering.linkage import link
 from worker.settings.events import EventSettings
 from worker.similarity.blocks import in_parallel
 from worker.similarity.comparison import matrix_of
-from worker.similarity.graph import Edges, Indices
+from worker.similarity.graph import Edges, Indices, components
 from worker.similarity.groups import Bundles, compare_groups
 from worker.similarity.network import Network
 from worker.similarity.postings import Records
@@ -61,9 +59,7 @@ class Region:
 
 def neighbourhoods_of(region: Region) -> Indices:
     units, likely = region.units(), region.links.where(region.links.similarity >= NEIGHBOURLY)
-    graph = coo_matrix((likely.similarity, (units[likely.left], units[likely.right])), (len(units), len(units)))
-    neighbourhoods: Indices = connected_components(graph, directed=False)[1][units]
-    return neighbourhoods
+    return components(len(units), units[likely.left], units[likely.right])[units]
 
 
 def regroup(
