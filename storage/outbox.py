@@ -81,11 +81,11 @@ class Outbox:
         that the last message of an id on a compacted topic is always its newest.
         """
         transaction = Transaction(self._client, frees_memory=True)
-        for update in (*delivered, *refused):
-            transaction.run(("ZADD", self.waiting.key, now, update.id))
-            transaction.run(("ZREM", self.waiting.key, update.id), when=self._versions.holds(update.id, update.version))
-            if update.version == PURGED:
-                transaction.run(("HDEL", self._versions.key, update.id), when=self._versions.holds(update.id, PURGED))
+        sent = {update.id: update.version for update in (*delivered, *refused)}
+        purged = {id: version for id, version in sent.items() if version == PURGED}
+        transaction.score(self.waiting.key, dict.fromkeys(sent, now))
+        transaction.remove_where("ZREM", self.waiting.key, self._versions.holds_each(sent))
+        transaction.remove_where("HDEL", self._versions.key, self._versions.holds_each(purged))
         transaction.unscore(self.parked.key, (update.id for update in delivered))
         transaction.score(self.parked.key, {update.id: now for update in refused})
         transaction.commit()

@@ -6,7 +6,7 @@ from typing import Generic
 
 from storage.codecs import Codec, T
 from storage.connection import FIELDS_A_READ, Client, read_fields
-from storage.transaction import Check, Transaction
+from storage.transaction import Check, Expectations, Transaction
 
 
 class Table(Generic[T]):
@@ -46,7 +46,14 @@ class Table(Generic[T]):
 
     def holds(self, id: str, record: T | None) -> Check:
         """That `id` still has this record, or still has none. Not for a compressed table."""
-        return Check(("HGET", self.key, id), "==", b"" if record is None else self._codec.encode(record))
+        return Check(("HGET", self.key, id), "==", self._answer(record))
+
+    def holds_each(self, records: Mapping[str, T | None]) -> Expectations:
+        """As `holds`, for each of them."""
+        return Expectations("HGET", self.key, {id: self._answer(record) for id, record in records.items()})
+
+    def _answer(self, record: T | None) -> bytes:
+        return b"" if record is None else self._codec.encode(record)
 
 
 class Ranking:
@@ -81,5 +88,5 @@ class Ranking:
         scores = self._client.zmscore(self.key, ids) if ids else []
         return {id for id, score in zip(ids, scores, strict=True) if score is not None}
 
-    def lacks(self, id: str) -> Check:
-        return Check(("ZSCORE", self.key, id), "==", "")
+    def lacks(self, ids: Iterable[str]) -> Expectations:
+        return Expectations("ZSCORE", self.key, dict.fromkeys(ids, b""))

@@ -27,6 +27,14 @@ class Check(NamedTuple):
     operand: Value
 
 
+class Expectations(NamedTuple):
+    """For each of some ids, what a read of it must answer. A missing value counts as empty."""
+
+    read: Literal["HGET", "ZSCORE"]
+    key: str
+    answers: Mapping[str, bytes]
+
+
 class Transaction:
     """`frees_memory` lets it run on a full Redis, which otherwise refuses it whole."""
 
@@ -59,6 +67,12 @@ class Transaction:
     def unscore(self, key: str, members: Iterable[str]) -> None:
         self._run_for_all("ZREM", key, members)
 
+    def remove_where(self, command: Literal["HDEL", "ZREM"], key: str, expected: Expectations) -> None:
+        """Remove from `key` each of the ids that is as expected."""
+        if pairs := list(chain.from_iterable(expected.answers.items())):
+            source = self._number(expected.key)
+            self._writes += ("remove", expected.read, source, command, self._number(key), len(pairs), *pairs)
+
     def commit(self) -> None:
         if not self._keys:
             return
@@ -74,8 +88,10 @@ class Transaction:
 
     def _step(self, mode: str, check: Check) -> tuple[Value, ...]:
         name, key, *arguments = check.read
-        number = self._keys.setdefault(key, len(self._keys) + 1)
-        return (mode, check.comparison, check.operand, name, number, len(arguments), *arguments)
+        return (mode, check.comparison, check.operand, name, self._number(key), len(arguments), *arguments)
+
+    def _number(self, key: str) -> int:
+        return self._keys.setdefault(key, len(self._keys) + 1)
 
 
 @cache

@@ -1,4 +1,7 @@
-"""Events, stories and front pages. Each is stored exactly as it is sent downstream."""
+"""Events, stories and front pages. Each is stored exactly as it is sent downstream.
+
+A struct can have only one base with fields, and here that is the card. So events and stories each list the rest.
+"""
 
 from datetime import datetime
 from typing import Literal

@@ -35,6 +35,17 @@ def test_a_write_may_be_larger_than_lua_can_unpack(store):
     assert store.stream("ru").profiles.get_many(records) == records
 
 
+def test_each_removal_has_a_condition_of_its_own(store):
+    stream = store.stream("ru")
+    put(stream, dict.fromkeys("abcd", b"1"))
+    transaction = stream.transaction()
+    stream.versions.put(transaction, {"a": 1, "b": 2, "c": 3})
+    expected = stream.versions.holds_each({"a": 1, "b": 1, "c": None, "d": None})
+    transaction.remove_where("HDEL", stream.profiles.key, expected)
+    transaction.commit()
+    assert dict(stream.profiles.scan()).keys() == {"b", "c"}
+
+
 def test_a_full_redis_refuses_a_transaction_whole(start_redis):
     client = connect(start_redis().url)
     stream = Store(client, "svodka").stream("ru")

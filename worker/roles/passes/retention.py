@@ -30,7 +30,6 @@ def purge(step: Step) -> list[str] | None:
     stream.stubs.delete(transaction, articles)
     transaction.unscore(stream.retracted.key, retracted)
     forgotten = articles + retracted
-    for id in forgotten:
-        transaction.run(("HDEL", stream.revisions.key, id), when=stream.pending.lacks(id))
+    transaction.remove_where("HDEL", stream.revisions.key, stream.pending.lacks(forgotten))
     changing = stream.pending.among(forgotten)
     return [id for id in forgotten if id not in changing]

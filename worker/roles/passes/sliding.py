@@ -62,10 +62,11 @@ def _read_log(step: Step, taken: Mapping[str, float]) -> list[Entry]:
     revisions = stream.revisions.get_many(taken)
     bodies, analyses = stream.bodies.get_many(taken), step.memory.window.analyses(taken)
     step.known_texts |= {id: article.text for id, article in bodies.items()}
+    unchanged = stream.revisions.holds_each(dict.fromkeys(taken) | revisions)
+    step.transaction.remove_where("ZREM", stream.pending.key, unchanged)
     entries = []
     for id, stamp in taken.items():
         revision = revisions.get(id)
-        step.transaction.run(("ZREM", stream.pending.key, id), when=stream.revisions.holds(id, revision))
         if revision is not None and (revision.retracted or id in bodies):
             document = None if revision.retracted else Document.of(bodies[id], analyses[id])
             entries.append(Entry(id, stamp, revision, document))
@@ -124,10 +125,9 @@ def _leave(step: Step, ids: list[str]) -> None:
 
 def _drop_bodies(step: Step, ids: Iterable[str]) -> None:
     """Not the body of a correction that no pass has seen."""
-    stream = step.stream
-    for id in ids:
-        for table in (stream.bodies, stream.analyses):
-            step.transaction.run(("HDEL", table.key, id), when=stream.pending.lacks(id))
+    seen = step.stream.pending.lacks(ids)
+    for table in (step.stream.bodies, step.stream.analyses):
+        step.transaction.remove_where("HDEL", table.key, seen)
 
 
 def _seal_overgrown(step: Step) -> None:
