@@ -1,6 +1,7 @@
 """The table of word forms, which lets a language describe each distinct form only once."""
 
 from collections.abc import Callable
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,7 +73,8 @@ class FormTable:
         if self._count + len(keys) > len(self._keys):
             self._reserve(len(keys))
         first, end = self._count, self._count + len(keys)
-        self._keys[first:end], self._rows[first:end] = keys, rows
+        self._keys[first:end] = keys
+        self._rows[first:end] = np.fromiter(chain.from_iterable(rows), np.uint32).reshape(-1, COLUMN_COUNT)
         _index(self._slots, self._keys, first, end)
         self._count, self.changed = end, True
 

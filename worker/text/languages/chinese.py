@@ -1,6 +1,6 @@
 """Chinese: words and tags from rjieba's dictionary, and pairs of characters where it knows no word."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -67,12 +67,8 @@ class Chinese(Language):
         (_, tag), *more = self._jieba.tag(word, False)
         if more:
             return word, 0, UNKNOWN, UNLISTED, 0
-        grammar = int.from_bytes(tag.encode()[:4])
-        if tag in KIND_BY_TAG and len(word) > 1:
-            kind = KIND_BY_TAG[tag]
-            return word, kind | CAPITALISED if kind & KINDS else 0, NAME, 0, grammar
-        part = PART_BY_TAG.get(tag, PART_BY_TAG.get(tag[0], UNKNOWN))
-        return word, NUMBER if part == NUMERAL else 0, part, 0, grammar
+        marks, part, grammar = _read_tag(tag, len(word) > 1)
+        return word, marks, part, 0, grammar
 
     def name_end(self, reading: Reading, first: int, end: int, is_person: bool) -> int:
         """Without capitals the tagger often runs on into the sentence."""
@@ -101,3 +97,14 @@ class Chinese(Language):
         import rjieba
 
         return rjieba
+
+
+@cache
+def _read_tag(tag: str, may_be_name: bool) -> tuple[int, int, int]:
+    """The marks, the part of speech and the grammar bits."""
+    grammar = int.from_bytes(tag.encode()[:4])
+    if tag in KIND_BY_TAG and may_be_name:
+        kind = KIND_BY_TAG[tag]
+        return kind | CAPITALISED if kind & KINDS else 0, NAME, grammar
+    part = PART_BY_TAG.get(tag, PART_BY_TAG.get(tag[0], UNKNOWN))
+    return NUMBER if part == NUMERAL else 0, part, grammar

@@ -25,11 +25,8 @@ from worker.text.languages.stemmed import SharedStemmer
 
 PART_BY_LETTER = {"n": NOUN, "a": ADJECTIVE, "p": PARTICIPLE, "v": VERB, "r": ADVERB}
 INFLECTIONS = (("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""))
-PART_BY_ENDING = (
-    (("ed", "ing"), PARTICIPLE),
-    (("ly",), ADVERB),
-    (("ous", "ful", "less", "ive", "able", "ible", "ical", "ish"), ADJECTIVE),
-)
+INFLECTED = tuple(ending for ending, _ in INFLECTIONS)
+ADJECTIVE_ENDINGS = ("ous", "ful", "less", "ive", "able", "ible", "ical", "ish")
 CONTRACTIONS = ("n't", "'re", "'ve", "'ll", "'d", "'m")
 NOT_MONTHS = {"may": "might", "march": "marching"}
 """Lemmas that keep these words apart from the months."""
@@ -71,7 +68,11 @@ class English(Language):
         """The lemma, the part of speech, and whether the lexicon vouches for them."""
         if entry := self._lexicon.get(word):
             return entry[1:] or word, PART_BY_LETTER[entry[0]], True
-        guess = next((part for endings, part in PART_BY_ENDING if word.endswith(endings)), NOUN)
+        guess = ADJECTIVE if word.endswith(ADJECTIVE_ENDINGS) else ADVERB if word.endswith("ly") else NOUN
+        if not word.endswith(INFLECTED):
+            return word, guess, False
+        if not word.endswith("s"):
+            guess = PARTICIPLE
         for ending, replacement in INFLECTIONS:
             if word.endswith(ending) and len(word) > len(ending) + 2:
                 base = word.removesuffix(ending)

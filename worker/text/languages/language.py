@@ -32,7 +32,7 @@ KIND_BY_LETTER = {"p": PERSON, "l": PLACE, "o": ORGANISATION, "n": 0}
 
 BRACKET = term_of("(")
 RESPELLED = str.maketrans("ё‐‑’ʼ", "е--''", "\u00ad\u0301\u0307\u200b\u200c\u200d\u200e\u200f\u2060\ufe0f\ufeff")
-PLAIN = re.compile("[a-zа-я][a-zа-я-]*")
+PLAIN = re.compile("[a-zа-я][a-zа-я-]*|[\u4e00-\u9fff]+")
 FIGURE = re.compile(r"(\d[\d.,: ]*)(?:st|nd|rd|th)?")
 THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 DATED = re.compile(r"(?:\d\d?\.\d\d\.)?(?:19|20)\d\d|\d\d\.\d\d\.\d\d")

@@ -1,6 +1,7 @@
 """Reads pymorphy3's dictionary directly, which is several times faster than asking it for `Parse` objects."""
 
 from functools import cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from worker.text.languages.language import (
@@ -132,10 +133,10 @@ def _lexical_part(tag: str) -> str:
 def _read_tag(tag: Any) -> tuple[int, int, int, int]:
     grammemes: frozenset[str] = tag.grammemes
     part = PRONOUN if "Apro" in grammemes else PARTS.get(str(tag)[:4], FUNCTION)
-    kind = max(KIND_BY_GRAMMEME.get(grammeme, 0) for grammeme in grammemes)
-    traits = sum(TRAIT_BY_GRAMMEME.get(grammeme, 0) for grammeme in grammemes)
-    column = PLURAL if "plur" in grammemes else sum(GENDERS.get(grammeme, 0) for grammeme in grammemes)
-    cases = sum(NOMINATIVE << CASES[grammeme] for grammeme in grammemes if grammeme in CASES)
+    kind = max(map(KIND_BY_GRAMMEME.get, grammemes, repeat(0)))
+    traits = sum(map(TRAIT_BY_GRAMMEME.get, grammemes, repeat(0)))
+    column = PLURAL if "plur" in grammemes else sum(map(GENDERS.get, grammemes, repeat(0)))
+    cases = sum(NOMINATIVE << CASES[grammeme] for grammeme in grammemes.intersection(CASES))
     if part == VERB and "GRND" not in grammemes and "INFN" not in grammemes:
         cases = NOMINATIVE  # it agrees with its subject
     return part, kind, traits, cases & (column or ANY & ~PLURAL)
