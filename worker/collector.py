@@ -2,9 +2,22 @@
 
 import atexit
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 def collect_seldom() -> None:
     """Records are many and hold no cycles, so frequent collection only costs time."""
-    gc.set_threshold(200_000, 20, 100)
+    gc.set_threshold(50_000, 20, 100)
     atexit.register(gc.freeze)  # or the interpreter would spend its last quarter of a second looking for cycles
+
+
+@contextmanager
+def no_collection() -> Iterator[None]:
+    """For work that ends soon and keeps nearly all that it makes, such as imports."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -5,11 +5,13 @@ import sys
 import typer
 
 from worker.cli.options import ArticlesFile, Config, Encoding, Method, Overrides, settings_from
+from worker.collector import no_collection
 
 commands = typer.Typer()
 
 
 @commands.command()
+@no_collection()
 def cluster(
     file: ArticlesFile,
     method: Method = None,

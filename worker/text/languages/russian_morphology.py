@@ -2,7 +2,11 @@
 
 from functools import cache
 from itertools import repeat
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
 
 from worker.text.languages.language import (
     ADJECTIVE,
@@ -32,6 +36,7 @@ PARTS |= dict.fromkeys(("VERB", "INFN", "PRTS", "GRND"), VERB) | dict.fromkeys((
 KIND_BY_GRAMMEME = {"Name": PERSON, "Surn": PERSON, "Patr": PERSON, "Geox": PLACE, "Orgn": ORGANISATION}
 TRAIT_BY_GRAMMEME = {"Name": Trait.GIVEN_NAME.value, "anim": Trait.ANIMATE.value}
 LONGEST_ENDING = 5
+PREFIXES = ("", "по", "наи")
 
 
 class Slot(NamedTuple):
@@ -56,14 +61,18 @@ class Morphology:
     """The parses and forms of Russian words."""
 
     def __init__(self) -> None:
-        import pymorphy3
+        """Reads the files itself: pymorphy3's loader builds every tag and paradigm, at a tenth of a second a start."""
         import pymorphy3_dicts_ru  # type: ignore[import-untyped]
+        from pymorphy3 import dawg
 
-        analyser = pymorphy3.MorphAnalyzer(pymorphy3_dicts_ru.get_path(), "ru", result_type=None, units=[])
-        self._dictionary = analyser.dictionary
-        self._with_yo = analyser.char_substitutes
-        self._similar = analyser.dictionary.words.similar_items
-        self._probability = analyser.prob_estimator.p_t_given_w.get
+        folder = Path(pymorphy3_dicts_ru.get_path())
+        words = dawg.WordsDawg().load(str(folder / "words.dawg"))
+        self._similar, self._with_yo = words.similar_items, words.compile_replaces({"е": "ё"})
+        self._probability = dawg.ConditionalProbDistDAWG().load(str(folder / "p_t_given_w.intdawg")).get
+        self._guessed_endings = dawg.PredictionSuffixesDAWG().load(str(folder / "prediction-suffixes-0.dawg"))
+        self._tags = msgspec.json.decode((folder / "gramtab-opencorpora-int.json").read_bytes(), type=list[str])
+        self._endings = msgspec.json.decode((folder / "suffixes.json").read_bytes(), type=list[str])
+        self._paradigms = _read_paradigms(folder / "paradigms.array")
         self._slot = cache(self._read_slot)
         self._ending = cache(self._find_ending)
         self._tag = cache(_read_tag)
@@ -83,9 +92,8 @@ class Morphology:
 
     def guesses(self, word: str) -> list[Parse]:
         """Parses of an unlisted word by the longest ending that listed words share, the commonest first."""
-        endings = self._dictionary.prediction_suffixes_dawgs[0]
         for length in range(min(LONGEST_ENDING, len(word) - 1), 0, -1):
-            if counted := endings.get(word[-length:]):
+            if counted := self._guessed_endings.get(word[-length:]):
                 return [(word, self._slot(place[1:])) for place in sorted(counted, reverse=True)]
         return []
 
@@ -96,7 +104,7 @@ class Morphology:
 
     def _find_ending(self, slot: Slot, grammar: int) -> str:
         lexical = _lexical_part(slot.tag)
-        size = len(self._dictionary.paradigms[slot.paradigm]) // 3
+        size = len(self._paradigms[slot.paradigm]) // 3
         endings = [
             other.ending
             for other in (self._slot((slot.paradigm, index)) for index in range(size))
@@ -106,12 +114,12 @@ class Morphology:
         return max(endings, key=lambda other: slot.ending.startswith(other[:-2]), default=slot.ending)
 
     def _read_slot(self, place: tuple[int, int]) -> Slot:
-        dictionary, (paradigm, index) = self._dictionary, place
-        table = dictionary.paradigms[paradigm]  # endings, then tags, then prefixes
+        paradigm, index = place
+        table = self._paradigms[paradigm]  # endings, then tags, then prefixes
         size = len(table) // 3
-        prefix, tag = dictionary.paradigm_prefixes[table[2 * size + index]], dictionary.gramtab[table[size + index]]
-        ending, lemma_ending = dictionary.suffixes[table[index]], dictionary.suffixes[table[0]]
-        return Slot(prefix, ending, lemma_ending, *self._tag(tag), str(tag), paradigm)
+        prefix, tag = PREFIXES[table[2 * size + index]], self._tags[table[size + index]]
+        ending, lemma_ending = self._endings[table[index]], self._endings[table[0]]
+        return Slot(prefix, ending, lemma_ending, *self._tag(tag), tag, paradigm)
 
 
 @cache
@@ -125,14 +133,23 @@ def lemma_of(parse: Parse) -> str:
     return (spelled.removeprefix(slot.prefix).removesuffix(slot.ending) + slot.lemma_ending).replace("ё", "е")
 
 
+def _read_paradigms(path: Path) -> list[memoryview]:
+    """The file has their count, and then each one's length and its numbers."""
+    numbers, paradigms, start = np.fromfile(path, "<u2").data, [], 2
+    for _ in range(numbers[0]):
+        paradigms.append(numbers[start : start + numbers[start - 1]])
+        start += len(paradigms[-1]) + 1
+    return paradigms
+
+
 def _lexical_part(tag: str) -> str:
     """What inflection must keep: a participle's tense and voice, and an adjective's degree."""
     return tag.partition(" ")[0] if tag.startswith(("PRTF", "ADJF")) else tag[:4]
 
 
-def _read_tag(tag: Any) -> tuple[int, int, int, int]:
-    grammemes: frozenset[str] = tag.grammemes
-    part = PRONOUN if "Apro" in grammemes else PARTS.get(str(tag)[:4], FUNCTION)
+def _read_tag(tag: str) -> tuple[int, int, int, int]:
+    grammemes = frozenset(tag.replace(" ", ",").split(","))
+    part = PRONOUN if "Apro" in grammemes else PARTS.get(tag[:4], FUNCTION)
     kind = max(map(KIND_BY_GRAMMEME.get, grammemes, repeat(0)))
     traits = sum(map(TRAIT_BY_GRAMMEME.get, grammemes, repeat(0)))
     column = PLURAL if "plur" in grammemes else sum(map(GENDERS.get, grammemes, repeat(0)))
