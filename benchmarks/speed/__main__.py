@@ -6,7 +6,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from benchmarks.speed import commands, daemon, endurance
+from benchmarks.speed import commands, daemon, endurance, window
 from benchmarks.speed.bench import Bench
 
 PARTS = {
@@ -15,10 +15,10 @@ PARTS = {
     "ingest": daemon.ingest,
     "end-to-end": daemon.end_to_end,
     "streams": daemon.two_streams,
-    "window": partial(daemon.full_window, size=100_000),
+    "window": partial(window.full_window, size=100_000),
     "shapes": endurance.hard_shapes,
     "growth": commands.growth,
-    "window-1m": partial(daemon.full_window, size=1_000_000),
+    "window-1m": partial(window.full_window, size=1_000_000),
     "ten-days": endurance.ten_days,
 }
 

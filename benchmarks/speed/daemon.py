@@ -5,20 +5,16 @@ import os
 import shutil
 import subprocess
 import tempfile
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 
-import psutil
 from kafka import KafkaConsumer, TopicPartition
 
-from benchmarks.speed.bench import SVODKA, Bench, Row, gigabytes, lines_of, percentile, run
+from benchmarks.speed.bench import SVODKA, Bench, Row, lines_of, run
 from benchmarks.speed.commands import cache_of_other_days
-from benchmarks.speed.stepping import Stepper
 from storage.connection import connect
 from storage.store import Store
 from tests.downstream import Downstream
@@ -26,8 +22,6 @@ from tests.servers.kafka_server import KafkaServer
 from tests.servers.process import wait_until
 from tests.servers.redis_server import RedisCluster, RedisServer
 from tests.servers.topics import Topics
-from worker.monitoring.figures import read_figures
-from worker.settings import Settings
 
 PARTITIONS = 4
 PATIENCE = 1800
@@ -39,10 +33,11 @@ class Installation:
     redis: RedisServer | RedisCluster
     store: Store
     environment: dict[str, str]
+    folder: Path
     stack: ExitStack
 
-    def start(self, *roles: str) -> subprocess.Popen[bytes]:
-        command = [*SVODKA, "run", "--port", "0", *(f"--role={role}" for role in roles)]
+    def start(self, *roles: str, port: int = 0) -> subprocess.Popen[bytes]:
+        command = [*SVODKA, "run", "--port", str(port), *(f"--role={role}" for role in roles)]
         process = subprocess.Popen(command, env=os.environ | self.environment, stdout=subprocess.DEVNULL)
         self.stack.callback(process.wait)
         self.stack.callback(process.terminate)
@@ -76,9 +71,9 @@ def installation(bench: Bench, *, cluster: bool = False, **variables: str) -> It
         topics.create(topics.output, PARTITIONS)
         environment = {f"SVODKA_KAFKA_{name.upper()}": value for name, value in topics.settings.items()}
         environment |= {f"SVODKA_REDIS_{name.upper()}": str(value) for name, value in redis.settings.items()}
-        environment |= {"SVODKA_MONITORING_LOG_LEVEL": "error"} | variables
+        environment |= {"SVODKA_MONITORING_LOG_LEVEL": "error", "TMPDIR": str(folder)} | variables
         store = Store(connect(redis.url, cluster=cluster), "svodka")
-        yield Installation(topics, redis, store, environment, stack)
+        yield Installation(topics, redis, store, environment, folder, stack)
 
 
 def ingest(bench: Bench) -> Iterator[Row]:
@@ -158,73 +153,3 @@ def two_streams(bench: Bench) -> Iterator[Row]:
     yield Row(
         "Passes over two streams of 12,850 on Redis Cluster", f"one process {seconds[0]:.1f} s; two {seconds[1]:.1f} s"
     )
-
-
-def full_window(bench: Bench, size: int) -> Iterator[Row]:
-    file, in_a_minute = bench.scaled(size, size + size * 3 // 100), size // 1440
-    live_from = size + 21 * in_a_minute
-    with installation(bench) as system:
-        stepper = Stepper(system.store, Settings())
-        stepper.passes(stepper.decoded(lines_of(file, 0, size)), every=1800 * 100_000 / size)
-        seconds = stepper.passes(stepper.decoded(lines_of(file, size, live_from)), every=60)[:20]
-        stepper.replay.release()
-        del stepper
-        spread = f"{median(seconds):.2f} s; slowest of 20, {max(seconds):.2f} s"
-        yield Row(f"One pass with cards, a minute's arrivals and expiries, window of {size:,}", spread)
-
-        lines = lines_of(file, live_from)
-        with _Receipts(system.topics) as receipts, system.topics.producer() as producer:
-
-            def send() -> tuple[str, float]:
-                id = json.loads(line := next(lines))["id"]
-                producer.send(system.topics.input, line, id.encode())
-                return id, time.perf_counter()
-
-            id, sent_at = send()
-            worker = system.start()
-            wait_until(lambda: id in receipts.times, "the first update", PATIENCE)
-            yield Row(f"Restart to the first update, window of {size:,}", f"{receipts.times[id] - sent_at:.1f} s")
-
-            sent = {}
-            for _ in range(700):
-                time.sleep(86_400 / 1_000_000)
-                sent.update([send()])
-            wait_until(lambda: sent.keys() <= receipts.times.keys(), "every update", PATIENCE)
-        delays = [receipts.times[id] - at for id, at in sent.items()]
-        work = f"Article to update at 1,000,000 a day, 5 s interval, window of {size:,}"
-        yield Row(work, f"95th percentile {percentile(delays, 0.95):.1f} s; median {median(delays):.1f} s")
-        own, redis = (
-            psutil.Process(worker.pid).memory_info().rss,
-            psutil.Process(system.redis.process.pid).memory_info().rss,
-        )
-        parts = f"worker with all roles {gigabytes(own)}, Redis {gigabytes(redis)}"
-        yield Row(
-            f"Memory, window of {read_figures(system.store).streams[0].window_articles:,}",
-            gigabytes(own + redis),
-            parts,
-        )
-
-
-class _Receipts:
-    """When each article first appeared in an update."""
-
-    def __init__(self, topics: Topics) -> None:
-        self.times: dict[str, float] = {}
-        self._stop = threading.Event()
-        self._thread = threading.Thread(target=self._read, args=(topics,))
-
-    def __enter__(self) -> "_Receipts":
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stop.set()
-        self._thread.join()
-
-    def _read(self, topics: Topics) -> None:
-        with closing(KafkaConsumer(bootstrap_servers=topics.brokers, auto_offset_reset="earliest")) as consumer:
-            consumer.assign([TopicPartition(topics.output, number) for number in range(PARTITIONS)])
-            while not self._stop.is_set():
-                for record in (record for batch in consumer.poll(200).values() for record in batch):
-                    for id in json.loads(record.value).get("article_ids", ()):
-                        self.times.setdefault(id, time.perf_counter())

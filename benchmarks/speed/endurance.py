@@ -14,6 +14,7 @@ from benchmarks.speed.stepping import Stepper
 from storage.records.articles import Article
 from storage.records.updates import Event
 from worker.cli.stores import throwaway_store
+from worker.roles.heap import trim_heap
 from worker.settings import Settings
 
 
@@ -53,13 +54,14 @@ def _reworded(article: Article, other: Article, rng: random.Random) -> Article:
     return replace(article, text=" ".join([*kept, *other.text.split(" ")[:20]]))
 
 
-def ten_days(bench: Bench) -> Iterator[Row]:
-    """100,000 a day with three days of retention, and a pass every ten minutes."""
+def ten_days(bench: Bench, per_day: int = 100_000) -> Iterator[Row]:
+    """With three days of retention, and a pass every ten minutes."""
     with throwaway_store() as store:
         stepper = Stepper(store, Settings(pipeline={"retention": "3d"}), time.process_time)
-        articles = stepper.decoded(lines_of(bench.scaled(100_000, 1_000_000)))
+        articles = stepper.decoded(lines_of(bench.scaled(per_day, 10 * per_day)))
         for day, (_, some) in enumerate(groupby(articles, lambda article: article.published_at // 86_400), 1):
             seconds = median(stepper.passes(some, every=600))
+            trim_heap()  # as the daemon does
             own, redis = psutil.Process().memory_info().rss, store.server_facts("memory")[0]["used_memory_rss"]
             yield Row(
                 f"Day {day} of ten",

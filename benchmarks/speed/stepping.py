@@ -6,6 +6,7 @@ from itertools import groupby
 
 from storage.records.articles import Article
 from storage.store import Store
+from worker.collector import collect_seldom
 from worker.roles.publish import FileSink
 from worker.roles.replay import Replay
 from worker.settings import Settings
@@ -15,6 +16,7 @@ from worker.transport.decoding import Decoder
 
 class Stepper:
     def __init__(self, store: Store, settings: Settings, timer: Callable[[], float] = time.perf_counter) -> None:
+        collect_seldom()
         self._timer = timer
         self._decoder = Decoder(settings.input)
         self.replay = Replay(store, settings, Analyser(settings.text), FileSink(None), on_refusal=print)
