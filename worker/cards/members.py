@@ -30,17 +30,17 @@ class Profile:
     @property
     def title(self) -> list[int]:
         """The word families of the title."""
-        return list(self.families.data[: self.title_length])
+        return self.families.data[: self.title_length].tolist()
 
     @property
     def opening(self) -> list[int]:
         """The word families that open the text."""
-        return list(self.families.data[self.title_length : self.title_length + OPENING_WORDS])
+        return self.families.data[self.title_length : self.gist_end].tolist()
 
     @cached_property
     def gist(self) -> "array[int]":
         """The distinct word families of the title and the opening."""
-        return array("I", {*self.title, *self.opening})
+        return array("I", list(set(self.families.data[: self.gist_end].tolist())))
 
     def rubric_scores(self, model: RubricModel) -> NDArray[np.float32]:
         """Its evidence for each rubric of the stream's model."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from storage.records.analysis import Mark
 from storage.records.cards import Actor, Excerpt, Quote
@@ -68,11 +69,11 @@ def _fullest(mentions: list[Mention]) -> Mention:
 
 def _has_variant(text: str, names: Sequence[Excerpt]) -> bool:
     """Whether one of `names` is a longer or shorter form of `text`, or one of the two is the other's initials."""
-    return any(
-        overlap(text, name.text) or text == _initials(name.text) or name.text == _initials(text) for name in names
-    )
+    initials = _initials(text)
+    return any(overlap(text, name.text) or name.text == initials or text == _initials(name.text) for name in names)
 
 
+@lru_cache(256)
 def _initials(text: str) -> str:
     return "".join(word[0] for word in text.split() if len(word) > 2).upper() if " " in text else ""
 

@@ -1,8 +1,10 @@
 """The opening of one article, read closely. Reading is the dear part of a card, so few articles of an event get it."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import compress, pairwise
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from worker.cards.prose import lead_of, shorten
 from worker.cards.tolls import Tolls, tolls_in
@@ -17,7 +19,7 @@ CITATION_REACH = 800
 MAX_PHRASES = 5
 
 
-class Sentence(NamedTuple):
+class Sentence(Struct, gc=False):
     """A sentence that might go in a summary."""
 
     text: str
@@ -26,6 +28,8 @@ class Sentence(NamedTuple):
     """How many sentences precede it in its article."""
     words: list[int]
     """The families of its content words."""
+    stands_alone: bool | None = None
+    """Noted by the summary when it first asks."""
 
 
 class Passage:
@@ -36,8 +40,10 @@ class Passage:
         self.reading = analyser.read(
             title, lead_of(title, text, int(LEAD_LENGTH / wording.letter_width**0.5), wording), language
         )
-        self.start = text[:CITATION_REACH]
-        """The text as it came, with the dateline, where outlets are credited."""
+        start = text[:CITATION_REACH]  # as it came, with the dateline
+        self.credited = tuple(_credited(start, wording))
+        """What may be the names of outlets that it cites."""
+        self._first_line = "" if title else start.strip().partition("\n")[0]
         self._wording = wording
 
     @cached_property
@@ -56,7 +62,7 @@ class Passage:
     def first_sentence(self) -> str:
         """What stands for the title of a post that has none."""
         worded = (sentence.text for sentence in self.sentences if len(sentence.words) > 1)
-        return shorten(next(worded, self.start.strip().partition("\n")[0]))
+        return shorten(next(worded, self._first_line))
 
     @cached_property
     def tolls(self) -> Tolls:
@@ -74,16 +80,13 @@ class Passage:
         return key_phrases([self.reading], MAX_PHRASES)
 
     @cached_property
-    def credited(self) -> list[str]:
-        """What may be the names of outlets that it cites."""
-        names = []
-        for found in self._wording.citation.finditer(self.start):
-            words = found[found.lastindex or 0].split(" ")
-            # The pattern may run on into the capitalised words that follow the name.
-            names += (" ".join(words[:count]) for count in range(len(words), 0, -1))
-        return names
-
-    @cached_property
     def speech(self) -> list[Speech]:
         """The speech that it reports."""
         return find_quotes(self.reading, self.names)
+
+
+def _credited(text: str, wording: Wording) -> Iterator[str]:
+    for found in wording.citation.finditer(text):
+        words = found[found.lastindex or 0].split(" ")
+        # The pattern may run on into the capitalised words that follow the name.
+        yield from (" ".join(words[:count]) for count in range(len(words), 0, -1))

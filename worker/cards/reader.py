@@ -16,11 +16,9 @@ from worker.text.analyser import Analyser
 Texts = Callable[[Sequence[str]], Mapping[str, str]]
 """Fetches bodies by article id. An id may be missing from the answer."""
 
-CACHED_PASSAGES = 1000
+CACHED_PASSAGES = 1200
 CACHED_TITLES = 6000
-PARTS_READ_AHEAD = tuple(
-    map(attrgetter, ("reading.name_labels", "names", "speech", "phrases", "sentences", "credited"))
-)
+PARTS_READ_AHEAD = tuple(map(attrgetter, ("reading.name_labels", "names", "speech", "phrases", "sentences")))
 
 
 class Reader:
@@ -66,7 +64,7 @@ class Reader:
 
     def words(self, text: str) -> list[int]:
         """The families of the content words in a text that has no stored analysis."""
-        return [word.family for word in self._analyser.words(text, self._language) if word.is_content]
+        return self._analyser.families(text, self._language)
 
     def _key_of(self, name: str) -> str:
         """Spells a name or phrase so that its variants agree: РФ and Россия. Chinese is compared as written."""

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
@@ -47,9 +47,9 @@ def story_card(
     if not shown:
         return card
     lead = _lead(shown, previous.lead_event_id if previous else None)
-    weightiest = heapq.nlargest(MAX_TIMELINE, reversed(shown), key=lambda event: (event is lead, event.importance))
+    weightiest = heapq.nlargest(MAX_TIMELINE, shown[::-1], key=lambda event: (event is lead, event.importance))
     main, listed = weightiest[:MAIN_EVENTS], {event.id for event in weightiest}
-    rubrics: Counter[str] = Counter()
+    rubrics: dict[str, int] = defaultdict(int)
     for event in weightiest:
         rubrics[event.rubric] += event.independent_source_count
     # An event stores only so many voices, so a story's figures are at least those of its largest.
@@ -68,7 +68,7 @@ def story_card(
         key_phrases=blend([event.key_phrases for event in main], MAX_PHRASES, name_key),
         actors=blend([event.actors for event in main], MAX_ACTORS, name_key),
         places=blend([event.places for event in main], MAX_PLACES, name_key),
-        rubric=rubrics.most_common(1)[0][0],
+        rubric=max(rubrics, key=rubrics.__getitem__),
         timeline=tuple(_entry(event) for event in shown if event.id in listed),
     )
 

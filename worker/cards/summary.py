@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import chain, pairwise, repeat
 
 from storage.records.cards import Excerpt
@@ -34,12 +33,10 @@ BRACKETS = (("«", "»"), ("“", "”"), ("(", ")"), ("（", "）"))
 
 def summarise(sentences: Sequence[Sentence], centre: Centre, tolls: Tolls, wording: Wording) -> tuple[Excerpt, ...]:
     """Two to four of `sentences`, from different articles where there are several. Better articles come first."""
-    current = [sentence for sentence in sentences if not gives_old_toll(sentence.text, tolls, wording)]
+    current = [one for one in sentences if not gives_old_toll(one.text, tolls, wording)] if tolls else sentences
     chosen: list[Sentence] = []
     if len({sentence.article_id for sentence in current}) > 1:
-        chosen = _cover(
-            [sentence for sentence in current if _stands_alone(sentence.text, wording)], centre, tolls, wording
-        )
+        chosen = _cover([sentence for sentence in current if _stands_alone(sentence, wording)], centre, tolls, wording)
     fillers = _fillers(current, chosen, wording)
     while len(chosen) < MIN_SENTENCES and (sentence := next(fillers, None)):
         if not _repeats(sentence, chosen):
@@ -62,7 +59,7 @@ def _cover(candidates: list[Sentence], centre: Centre, tolls: Tolls, wording: Wo
 
     chosen: list[Sentence] = []
     floor = 0.0
-    while candidates and len(chosen) < MAX_SENTENCES:
+    while candidates:
         # Only an article's own first sentence is sure to need nothing before it.
         openers = [] if chosen else [sentence for sentence in candidates if sentence.position == 0]
         if tolls and not chosen:
@@ -74,6 +71,8 @@ def _cover(candidates: list[Sentence], centre: Centre, tolls: Tolls, wording: Wo
         elif len(chosen) >= MIN_SENTENCES and gain(best) <= floor:
             break
         chosen.append(best)
+        if len(chosen) == MAX_SENTENCES:
+            break
         words.update(zip(best.words, repeat(0)))
         pairs.update(zip(pairwise(best.words), repeat(0)))
         candidates = [s for s in candidates if s.article_id != best.article_id and not _repeats(s, chosen)]
@@ -85,7 +84,7 @@ def _fillers(sentences: Sequence[Sentence], chosen: list[Sentence], wording: Wor
     for sentence in sentences:
         text = sentence.text
         opens = sentence.position == 0 and _well_formed(text, wording) and not wording.dependent.match(text.lower())
-        if opens or _stands_alone(text, wording):
+        if opens or _stands_alone(sentence, wording):
             yield sentence
     for sentence in sentences:
         follows = any(
@@ -105,16 +104,21 @@ def _well_formed(text: str, wording: Wording) -> bool:
     )
 
 
-@lru_cache(2000)
-def _stands_alone(text: str, wording: Wording) -> bool:
-    """Whether it needs no sentence before it. A quotation does unless it ends by naming its speaker."""
+def _stands_alone(sentence: Sentence, wording: Wording) -> bool:
+    if sentence.stands_alone is None:
+        sentence.stands_alone = _needs_no_context(sentence.text, wording)
+    return sentence.stands_alone
+
+
+def _needs_no_context(text: str, wording: Wording) -> bool:
+    """A quotation needs the sentence before it, unless it ends by naming its speaker."""
     if not _well_formed(text, wording):
         return False
     if text.startswith(OPENING_QUOTES) and not NAME_IN_QUOTES.match(text):
         if not NAMED_SPEAKER.search(text):
             return False
         text = text.lstrip("".join(OPENING_QUOTES) + " ")
-    elif wording.first_person.search(QUOTATION.sub("", text).lower()):
+    elif wording.first_person.search(QUOTATION.sub("", f" {text}").lower()):
         return False
     return wording.dependent.match(text[:60].lower()) is None
 
@@ -125,11 +129,12 @@ def _closed(text: str) -> bool:
 
 
 def _repeats(sentence: Sentence, chosen: Sequence[Sentence]) -> bool:
-    if not chosen:
-        return False
     own = set(sentence.words)
     limit = MAX_REPEATED if sentence.position else MAX_REPEATED_BY_LEAD
-    shared = [own.intersection(kept.words) for kept in chosen]
-    return len(set().union(*shared)) >= limit * len(own) or any(
-        len(common) >= limit * len(set(kept.words)) for common, kept in zip(shared, chosen, strict=True)
-    )
+    shared: set[int] = set()
+    for kept in chosen:
+        if common := own.intersection(kept.words):
+            shared |= common
+            if len(shared) >= limit * len(own) or len(common) >= limit * len(set(kept.words)):
+                return True
+    return False

@@ -21,7 +21,7 @@ from worker.settings.text import TextSettings
 from worker.text.analyser import Analyser
 from worker.text.kernels import start_without_blas
 
-ROOM = 4
+ROOM = 8
 """Its caches also hold what was read ahead."""
 READ_TOGETHER = 32
 MOST_WAITING = 3000

@@ -83,6 +83,12 @@ class Analyser:
         reading = self._read_whole(text, language)
         return reading.lemmas(reading.is_content)
 
+    def families(self, text: str, language: str) -> list[int]:
+        """The families of all content words, in order."""
+        reading = self._read_whole(text, language)
+        families: list[int] = reading.families[reading.is_content].tolist()
+        return families
+
     def sentences(self, text: str, language: str) -> list[tuple[int, int]]:
         """The start and end of each sentence."""
         reading = self._read_whole(text, language)

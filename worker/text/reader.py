@@ -44,7 +44,7 @@ class Reader:
         offsets = list(accumulate((len(piece) + 1 for piece in pieces), initial=0))
         bounds = tokens.starts.searchsorted(np.array(offsets, np.int32))
         mark_context(rows, layout, bounds, language.pairs)
-        return Reading(language, text, offsets[1], codes, tokens, layout, rows, spellings), bounds
+        return Reading(language, text, offsets[1], tokens, layout, rows, spellings), bounds
 
     def save_cache(self) -> None:
         with self._lock:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from worker.text.context import CAPITALISED, LAST_CONTENT, SENTENCE_START
 from worker.text.forms import FAMILY, LEMMA_START, MARKS, PART, TERM
 from worker.text.name_tagger import label_names
-from worker.text.tokens import Tokens
+from worker.text.tokens import Tokens, code_points
 
 if TYPE_CHECKING:
     from worker.text.languages.language import Language
@@ -24,11 +24,15 @@ class Reading:
     text: str
     """The title, a line break and the body."""
     body_start: int
-    codes: NDArray[np.uint32]
     tokens: Tokens
     layout: NDArray[np.uint16]
     rows: NDArray[np.uint32]
     spellings: bytearray
+
+    @property
+    def codes(self) -> NDArray[np.uint32]:
+        """An item for each character. Not kept, as readings are cached."""
+        return code_points(self.text)
 
     @property
     def starts(self) -> NDArray[np.int32]:

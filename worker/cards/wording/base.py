@@ -58,7 +58,7 @@ class Wording:
     outlets: Mapping[str, Outlet] = field(default_factory=dict)
     """Often cited outlets, by each lower-case form of their names."""
     first_person: re.Pattern[str] = NEVER
-    """Lower. Outside quotation marks, it gives away a piece of someone's speech."""
+    """Lower, after a space. Outside quotation marks, it gives away a piece of someone's speech."""
     harm: re.Pattern[str] = NEVER
     """Lower. A quick test of whether `tolls` are worth trying."""
     tolls: tuple[re.Pattern[str], ...] = ()

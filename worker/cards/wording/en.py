@@ -67,7 +67,7 @@ WORDING = Wording(
         rf"|\b{OUTLET} (?:news agency |first |has )?report(?:ed|s)\b|\((Reuters|AP|AFP|Bloomberg|Xinhua|CNN|PTI)\)"
     ),
     outlets=outlet_table(OUTLETS),
-    first_person=re.compile(r"\b(?:i|we|my|our|you|your)\b"),
+    first_person=re.compile(r"[^\w](?:i|we|my|our|you|your)\b"),
     harm=re.compile("kill|toll|dead|die|injur|wound|hurt|arrest|detain|evacuat"),
     tolls=(
         _toll(r"(?:kill(?:s|ed|ing)|toll[^.]{0,70}? (?:to|at|reache[sd]|hits))", r"(?:killed|dead|died|die)\b"),

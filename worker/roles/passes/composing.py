@@ -23,9 +23,12 @@ def next_version(last: int, now: float) -> int:
     return max(last + 1, int(now * 1e6))
 
 
-def compose(step: Step, event_cards: Mapping[str, EventCard]) -> dict[str, Event | Story]:
+def compose(step: Step, event_cards: Callable[[], Mapping[str, EventCard]]) -> dict[str, Event | Story]:
     """The new updates, already added to the step's transaction."""
-    events = _changed(step, step.events, _events(step, event_cards))
+    # What the stories will need is read first, as the cards may still be in the making.
+    homes = step.stories.homes(id for id, remake_card in step.events.touched.items() if remake_card)
+    step.events.load(member for id in set(homes.values()) for member in step.stories.members(id))
+    events = _changed(step, step.events, _events(step, event_cards()))
     step.stories.touch(step.stories.homes(events).values(), remake_card=True)
     stories = _changed(step, step.stories, _stories(step, events))
     updates: dict[str, Event | Story] = {**events, **stories}

@@ -120,14 +120,14 @@ class StreamPass:
         """State and updates are written here, together, and nowhere else."""
         event_cards = order_event_cards(step)
         attach(step)
-        updates = compose(step, event_cards())
-        step.events.save(step.transaction)
-        step.stories.save(step.transaction)
         snapshots = {
             self._settings.pipeline.method: step.memory.grouper.snapshot(),
             "stories": step.memory.linker.snapshot(),
         }
         step.stream.snapshots.put(step.transaction, {name: data for name, data in snapshots.items() if data})
+        updates = compose(step, event_cards)
+        step.events.save(step.transaction)
+        step.stories.save(step.transaction)
         self._commit_change(step, [*updates, *step.purged, *step.events.homes(step.corrected).values()])
         self._front_is_stale = True
         self._count(step, updates)

@@ -69,7 +69,7 @@ FORMER = ("экс-", "вице-")
 ALTERNATIONS = {"вл": "в", "пл": "п", "бл": "б", "мл": "м", "жд": "д"}
 
 SENTENCE_START, QUOTED, SPEECH = Mark.SENTENCE_START.value, Mark.QUOTED.value, Mark.SPEECH.value
-REMEMBERED_FORMS = 12_000
+REMEMBERED_FORMS = 8000
 CERTAIN = 5.0
 GOVERNED = {
     term_of(preposition): cases
