@@ -50,7 +50,8 @@ def real_files(bench: Bench) -> Iterator[Row]:
         bench, "`cluster`, snippets, 5,028", bench.articles(snippets), cache_of_other_days(bench, snippets)
     )
     bare = with_cache(cache, "replay", bench.real_day, "--set", "cards.enabled=false")
-    yield Row("`replay`, the real day", str(with_cache(cache, "replay", bench.real_day)), f"without cards {bare}")
+    whole = with_cache(cache, "replay", bench.real_day)
+    yield Row("`replay`, the real day", f"{whole} in the larger of its two processes", f"without cards {bare}")
 
 
 def large_file(bench: Bench) -> Iterator[Row]:
