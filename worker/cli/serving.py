@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Collection
+from functools import partial
 
 from storage.store import Store
 from worker.monitoring.health import Health
@@ -17,7 +18,7 @@ def serve(store: Store, settings: Settings, roles: Collection[str], local: Local
         from worker.web.server import WebRole
 
         site = WebRole(store, settings, worker.health, worker.analyser)
-        worker.services["web"] = site.run
+        worker.services["web"] = partial(site.run, is_busy=worker.is_recalling)
         if sys.stderr.isatty():  # the address may hold the token, which must stay out of logs
             print(f"The editor's desk: {site.desk_address}", file=sys.stderr)
         print(f"The site: {site.address}", flush=True)

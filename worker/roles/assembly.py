@@ -17,7 +17,7 @@ from worker.monitoring.probes import serve_probes
 from worker.roles.audit import Audit
 from worker.roles.cluster import Cluster
 from worker.roles.daemon import Daemon, Loop
-from worker.roles.heap import HeapTrimmer
+from worker.roles.heap import HeapTrimmer, share_one_heap
 from worker.roles.ingest import Ingest
 from worker.roles.leases import Leases
 from worker.roles.publish import FileSink, Publish, Sink
@@ -50,7 +50,12 @@ class Worker:
     """The site, if this process has the `web` role."""
 
     def __post_init__(self) -> None:
+        share_one_heap()
         self.analyser = Analyser(self.settings.text)
+        self._cluster: Cluster | None = None
+
+    def is_recalling(self) -> bool:
+        return self._cluster is not None and self._cluster.is_recalling
 
     def run(self, roles: Collection[str]) -> None:
         """Blocks until a signal."""
@@ -92,7 +97,7 @@ class Worker:
             loops["ingest"] = self._ingest(analyser, stack)
             loops["word-cache"] = _CacheSaver(analyser)
         if "cluster" in roles:
-            loops["cluster"] = Cluster(store, settings, analyser, leases_for("cluster"), daemon.stop)
+            loops["cluster"] = self._cluster = Cluster(store, settings, analyser, leases_for("cluster"), daemon.stop)
         if "publish" in roles:
             sink: Sink = TopicSink(settings) if self.local is None else FileSink(self.local.updates)
             loops["publish"] = Publish(store, sink, leases_for("publish"))

@@ -39,6 +39,8 @@ class Cluster:
         self._now = now
         self._passes: dict[str, StreamPass] = {}
         self._due_at: dict[str, float] = {}
+        self.is_recalling = False
+        """Whether a pass is running that had to read its window from Redis first."""
 
     def turn(self) -> float:
         """Runs the pass that has been due longest, so a stream with a backlog does not starve the others."""
@@ -65,6 +67,7 @@ class Cluster:
         def reach() -> Reach:
             return reach_of(self._store.input.progress(), name, Spans(self._settings.pipeline.window), self._now())
 
+        self.is_recalling = self._passes[name].must_recall
         try:
             with metrics.PASS_FAILURES.labels(name).count_exceptions(), metrics.PASS_DURATION.labels(name).time():
                 return self._passes[name].run(reach, lambda: self._stop.is_set() or self._now() > deadline)
@@ -73,3 +76,5 @@ class Cluster:
         except Exception:
             log.exception("pass failed", stream=name)  # one stream's fault must not stop the others
             return True
+        finally:
+            self.is_recalling = False

@@ -3,6 +3,7 @@
 import sys
 import threading
 import time
+from collections.abc import Callable
 
 import structlog
 from fastapi import Response
@@ -57,14 +58,14 @@ class WebRole:
         def desk() -> Response:
             return desk_page("The live system. Decisions apply at the next pass.", news.streams(), live=True)
 
-    def run(self, stop: threading.Event) -> None:
-        """Blocks until `stop` is set."""
+    def run(self, stop: threading.Event, is_busy: Callable[[], bool] = lambda: False) -> None:
+        """Blocks until `stop` is set. The index is not built while the process `is_busy`, as it would halve its speed."""
         sys.setswitchinterval(SWITCH_SECONDS)
         with self._listener.serving(self.app):
             self.turn()
             self._search.warm_up()
             while not stop.is_set():
-                stop.wait(self.turn())
+                stop.wait(IDLE_SECONDS if is_busy() and not self._search.indexer.complete else self.turn())
 
     def turn(self) -> float:
         """Do a bounded piece of work, and return the seconds to wait before the next."""

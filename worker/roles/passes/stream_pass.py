@@ -55,6 +55,10 @@ class StreamPass:
         self._state = self._stored_state = StreamState()
         self._front_is_stale = True
 
+    @property
+    def must_recall(self) -> bool:
+        return self._memory is None
+
     def run(self, reach: Callable[[], Reach], should_yield: Callable[[], bool] = lambda: False) -> bool:
         """One pass, in as many atomic steps as it needs. False if it stopped early and has more to do.
 
