@@ -20,8 +20,11 @@ from benchmarks.speed.stepping import Stepper
 from tests.servers.process import HOST, free_port, wait_until
 from tests.servers.topics import Topics
 from worker.roles.heap import SECONDS_BETWEEN_TRIMS, trim_heap
+from worker.search.answers import Search
 from worker.search.folder import PREFIX
 from worker.settings import Settings
+from worker.settings.text import TextSettings
+from worker.text.analyser import Analyser
 
 TIMED_MINUTES = 21
 TIMED_ARTICLES = 700
@@ -33,6 +36,7 @@ def full_window(bench: Bench, size: int) -> Iterator[Row]:
     file, live_from = bench.scaled(size, size + max(size * 3 // 100, 17_000)), size + TIMED_MINUTES * (size // 1440)
     with installation(bench) as system, system.topics.producer() as producer:
         yield from _passes(system, file, size, live_from)
+        Search(system.store, Settings(), Analyser(TextSettings())).warm_up()  # so that the worker compiles nothing
         gc.collect()
         trim_heap()
 

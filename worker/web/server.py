@@ -59,7 +59,7 @@ class WebRole:
             return desk_page("The live system. Decisions apply at the next pass.", news.streams(), live=True)
 
     def run(self, stop: threading.Event, is_busy: Callable[[], bool] = lambda: False) -> None:
-        """Blocks until `stop` is set. The index is not built while the process `is_busy`, as it would halve its speed."""
+        """Blocks until `stop` is set. Building the index waits while the process `is_busy` with more urgent work."""
         sys.setswitchinterval(SWITCH_SECONDS)
         with self._listener.serving(self.app):
             self.turn()
