@@ -14,6 +14,7 @@ from worker.roles.publish import FileSink
 from worker.roles.replay import Replay
 from worker.settings import Settings
 from worker.text.analyser import Analyser
+from worker.text.kernels import start_without_blas
 
 
 def replay_file(
@@ -25,8 +26,10 @@ def replay_file(
     fold: Fold | None = None,
 ) -> None:
     analyser, reporter = Analyser(settings.text), Reporter(store)
-    with card_process(settings, analyser) as cards, in_order_of_time(file) as ordered:
+    with card_process(settings, analyser) as cards:
+        start_without_blas()
         replay = Replay(store, settings, analyser, FileSink(updates), file.refuse, fold, cards)
-        counted(replay.run(ordered, every), "Replaying", len(ordered))
+        with in_order_of_time(file) as ordered:
+            counted(replay.run(ordered, every), "Replaying", len(ordered))
     reporter.report(time.time())
     analyser.save_cache()

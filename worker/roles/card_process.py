@@ -35,8 +35,9 @@ class CardProcess:
         self._settings = settings
         self._analyser = analyser
 
-    def maker(self, language: str) -> CardMaker:
-        return _RemoteMaker(self, language, self._settings, self._analyser)
+    def maker(self, language: str, meanwhile: Callable[[], None]) -> CardMaker:
+        """`meanwhile` is called whenever a pass is about to wait for cards."""
+        return _RemoteMaker(self, language, self._settings, self._analyser, meanwhile)
 
     def announce(self, articles: Sequence[Article]) -> None:
         """Have these read in spare time. None of them may ever be corrected."""
@@ -60,9 +61,12 @@ class CardProcess:
 class _RemoteMaker(CardMaker):
     """Sends each document once, and makes story cards itself."""
 
-    def __init__(self, process: CardProcess, language: str, settings: Settings, analyser: Analyser) -> None:
+    def __init__(
+        self, process: CardProcess, language: str, settings: Settings, analyser: Analyser, meanwhile: Callable[[], None]
+    ) -> None:
         super().__init__(language, settings.cards, analyser)
         self._process = process
+        self._meanwhile = meanwhile
         self._sent: set[str] = set()
         self._forgotten: list[str] = []
 
@@ -76,7 +80,13 @@ class _RemoteMaker(CardMaker):
         work = Commission(self._language, self._forgotten, new, orders, as_of)
         self._sent |= present
         self._forgotten = []
-        return self._process.commission(work, texts).result
+        cards = self._process.commission(work, texts)
+
+        def collect() -> list[EventCard]:
+            self._meanwhile()
+            return cards.result()
+
+        return collect
 
     def forget(self, article_ids: Collection[str]) -> None:
         self._forgotten += self._sent.intersection(article_ids)

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import groupby, islice
 
 from storage.bookmarks import Receipt
@@ -50,6 +51,7 @@ class Replay:
         self._spans = Spans(settings.pipeline.window)
         self._intake = Intake(store, settings, analyser)
         self._passes: dict[str, StreamPass] = {}
+        self._unpublished: list[StreamStore] = []
 
     def run(self, file: OrderedFile, every: float) -> Iterator[int]:
         """A pass for each `every` seconds of news time that has any news. Yields how many records each took."""
@@ -65,8 +67,11 @@ class Replay:
                 self._announce(islice(coming, len(batch)))
                 self.ingest(batch, tick)
                 count += len(batch)
-            self.pass_and_publish(tick)
+            self._pass(tick)
+            if not self._cards:  # or else the next pass publishes, while it waits for its cards
+                self._publish()
             yield count
+        self._publish()
         self.release()
 
     def release(self) -> None:
@@ -82,29 +87,36 @@ class Replay:
             self._on_refusal(Refusal(refusal.reason, f"article {items[index].id}: {refusal.detail}"))
 
     def pass_and_publish(self, tick: float) -> None:
+        self._pass(tick)
+        self._publish()
+
+    def _pass(self, tick: float) -> None:
         reach = Reach(tick if math.isfinite(tick) else None)
         for stream in self._store.streams():
             was_held_back = True
             while was_held_back:
                 self._pass_of(stream).run(lambda: reach)
-                was_held_back = len(stream.outbox.waiting) >= self._settings.pipeline.max_outbox
-                self._publish(stream)
+                self._unpublished.append(stream)
+                if was_held_back := len(stream.outbox.waiting) >= self._settings.pipeline.max_outbox:
+                    self._publish()
 
     def _announce(self, articles: Iterable[Article]) -> None:
         if self._cards:
             self._cards.announce(list(articles))
 
-    def _publish(self, stream: StreamStore) -> None:
-        while updates := publish_some(stream, self._sink):
-            for update in updates:
-                if self._fold and update.body and update.kind != "front":
-                    self._fold.add(update.body)
+    def _publish(self) -> None:
+        for stream in self._unpublished:
+            while updates := publish_some(stream, self._sink):
+                for update in updates:
+                    if self._fold and update.body and update.kind != "front":
+                        self._fold.add(update.body)
+        self._unpublished.clear()
 
     def _pass_of(self, stream: StreamStore) -> StreamPass:
         if stream.name not in self._passes:
             lease = stream.lease("cluster", LEASE_SECONDS)
             lease.hold()
-            card_maker = self._cards.maker if self._cards else None
+            card_maker = partial(self._cards.maker, meanwhile=self._publish) if self._cards else None
             self._passes[stream.name] = StreamPass(
                 self._store, stream, lease, self._settings, self._analyser, time.time, "replay", card_maker
             )
