@@ -2,11 +2,12 @@
 
     python -m benchmarks.quality DATA WORK [--peer PEER.py] [--ship]
 
-Each labelled day is run with a model fitted on the other days, and each public set with one fitted on all the days.
+A set that the model learns from is run with a model fitted on the others, and the rest with one fitted on all.
 That last model is the one to ship. Results are kept in WORK, and a result that is there is not made again.
 """
 
 import argparse
+import re
 import shutil
 import subprocess
 import sys
@@ -28,10 +29,16 @@ from worker.transport.files import read_articles
 
 DAYS = ("ru/2019-11-18", "ru/2020-02-14-snippets", "ru/2020-05-02", "ru/2020-12-week", "en/2019-11-18")
 PUBLIC = ("ru/expert-pairs", "en/allsides", "en/incidents", "zh/ecob", "zh/stories")
-DATED = (*DAYS, "en/incidents")
+TRAINING = (*DAYS, "zh/stories")
+MORE_LABELS = Path(__file__).with_name("labels")
+"""Model-labelled golds for the parts of the training sets that their own golds leave out."""
+BY_DAY = ", by day"
+"""After the name of a set: the same articles, with the time of day taken off."""
+DAYS_BY_DAY = tuple(day + BY_DAY for day in DAYS)
+DATED = (*DAYS, *DAYS_BY_DAY, "en/incidents")
 WEEK, DENSEST = DAYS[3], DAYS[0]
 CHINESE_WORDS = "zh/ecob"
-"""No labelled day is Chinese, so the Chinese word prior is counted here. The labels are not read."""
+"""The Chinese training set has only 13 subjects, so the word prior is counted here too. The labels are not read."""
 PAPERS_BEST = "agglomerative"
 SVODKA = (sys.executable, "-m", "worker")
 
@@ -43,19 +50,26 @@ class Runs:
     peer: Path | None
 
     def articles(self, name: str) -> Path:
-        return self.data / name / "articles.jsonl"
+        whole = self.data / name.removesuffix(BY_DAY) / "articles.jsonl"
+        if not name.endswith(BY_DAY):
+            return whole
+        path = self.work / "articles" / f"{name}.jsonl"
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(re.sub(rb'("published_at": "[\d-]{10})[^"]*', rb"\1", whole.read_bytes()))
+        return path
 
-    def golds(self, name: str) -> list[Path]:
-        return sorted((self.data / name).glob("gold*.jsonl"))
+    def golds(self, name: str, folder: Path | None = None) -> list[Path]:
+        return sorted(((folder or self.data) / name.removesuffix(BY_DAY)).glob("gold*.jsonl"))
 
     def model(self, without: str) -> Path:
-        folder = self.work / "models" / (without if without in DAYS else "all")
+        folder = self.work / "models" / (without if without in TRAINING else "all")
         if not (folder / "stories.json").exists():
             files = [
                 path
-                for day in DAYS
+                for day in TRAINING
                 if day != without
-                for gold in self.golds(day)
+                for gold in self.golds(day, MORE_LABELS) + (self.golds(day) if day in DAYS else [])
                 for path in (self.articles(day), gold)
             ]
             command = [*SVODKA, "train", *files, "--words", self.articles(CHINESE_WORDS), "--output", folder]
@@ -67,6 +81,8 @@ class Runs:
         path, articles = self.work / system / f"{name}.jsonl", self.articles(name)
         if system == "cluster" or (system == "replay" and name in DATED):
             return _output(path, [*SVODKA, system, articles, *self._held_out(name)])
+        if name.endswith(BY_DAY):
+            return None
         if system == "papers":
             return _output(path, [*SVODKA, "cluster", articles, "--method", PAPERS_BEST, *self._held_out(name)])
         if system != "replay" and self.peer:
@@ -78,7 +94,7 @@ class Runs:
         return _output(self.work / "updates" / f"{name}.jsonl", command)
 
     def _held_out(self, name: str) -> list[str]:
-        model = self.model(without=name)
+        model = self.model(without=name.removesuffix(BY_DAY))
         return ["-s", f"events.model={model}", "-s", f"stories.model={model}", "-s", "cards.enabled=false"]
 
 
@@ -106,23 +122,25 @@ def cross_day(runs: Runs, found: Path | None) -> list[float]:
 
 
 def rows(runs: Runs, systems: Sequence[str], level: Level) -> Iterator[tuple[str, list[list[float]]]]:
-    def of_sets(names: Sequence[str]) -> list[tuple[str, list[list[float]]]]:
+    def of_sets(names: Sequence[str], folder: Path | None = None) -> list[tuple[str, list[list[float]]]]:
         return [
             (
                 name + gold.stem.removeprefix("gold").replace("-", ", "),
                 [figures(gold, runs.assignments(system, name), level) for system in systems],
             )
             for name in names
-            for gold in runs.golds(name)
+            for gold in runs.golds(name, folder)
             if level in levels_of(read_gold(gold))
         ]
 
-    days = of_sets(DAYS)
+    def mean(some: list[tuple[str, list[list[float]]]]) -> list[list[float]]:
+        return [np.mean(column, axis=0).tolist() for column in zip(*(cells for _, cells in some), strict=True)]
+
+    days, more = of_sets(DAYS), of_sets(DAYS, MORE_LABELS)
     yield from days
-    yield (
-        "**Mean of these**",
-        [np.mean(column, axis=0).tolist() for column in zip(*(cells for _, cells in days), strict=True)],
-    )
+    yield "**Mean of these**", mean(days)
+    yield "The same, dated by the day only", mean(of_sets(DAYS_BY_DAY))
+    yield f"Mean of {len(more)} more golds of those days", mean(more)
     if level == "story":
         yield f"{WEEK}, over a day apart", [cross_day(runs, runs.assignments(system, WEEK)) for system in systems]
     yield from of_sets(PUBLIC)
@@ -156,11 +174,11 @@ def main() -> None:
     systems = ["replay", "cluster", *(arguments.baselines if runs.peer else ()), "papers"]
 
     with ThreadPoolExecutor(2) as threads:
-        whole, *_ = threads.map(runs.model, ("none", *DAYS))
+        whole, *_ = threads.map(runs.model, ("none", *TRAINING))
         if arguments.ship:
             shutil.copytree(whole, SHIPPED, dirs_exist_ok=True)
         for system in systems:
-            list(threads.map(partial(runs.assignments, system), DAYS + PUBLIC))
+            list(threads.map(partial(runs.assignments, system), DAYS + DAYS_BY_DAY + PUBLIC))
     print_quality(runs, systems)
     print_stability(runs)
 

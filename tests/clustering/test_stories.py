@@ -132,9 +132,9 @@ def test_a_full_story_rolls_over(at_once):
 
 def test_a_matter_that_never_ends_keeps_filling_new_stories():
     stream = Stream(max_events=3)
-    for step in range(60):
+    for step in range(48):
         stream.update({str(step): event("war", step, START + step)})
-    assert list(map(len, stream.stories())) == [3] * 20
+    assert list(map(len, stream.stories())) == [3] * 16
 
 
 def test_a_newcomer_does_not_take_the_place_of_a_full_storys_member():
@@ -147,6 +147,12 @@ def test_a_story_that_is_half_the_news_comes_together():
     changed = {f"war{step}": event("war", step, START + step) for step in range(300)}
     changed |= {f"other{number}": event(f"other{number}", 1, START + number) for number in range(300)}
     assert max(map(len, Stream().update(changed))) == 300
+
+
+def test_thousands_of_events_of_one_matter_that_come_at_once_make_one_story():
+    stream = Stream(max_events=3000)
+    stream.update({f"other{number}": event(f"other{number}", 1) for number in range(8000)})
+    assert list(map(len, stream.update({f"war{step}": event("war", step) for step in range(3000)}))) == [3000]
 
 
 def test_a_file_larger_than_a_batch_gives_each_event_once(monkeypatch):

@@ -72,7 +72,10 @@ def _doubts(model: Network, profiles: Records) -> dict[str, float]:
 
 
 def _group_likelihood(engine: Engine, first: Indices, second: Indices) -> float | None:
-    region = engine.window.region(np.union1d(first, second))
-    groups = np.isin(region.slots, first).astype(np.int32)
+    """The model also weighs the events around the two, so their whole neighbourhoods are compared."""
+    region = engine.window.region(engine.window.neighbourhoods.companions(np.append(first, second)))
+    events = np.where(np.isin(region.slots, first), -2, np.where(np.isin(region.slots, second), -1, region.events))
+    groups = np.unique(events, return_inverse=True)[1].astype(np.int32)
     bundles, features = compare_groups(engine.index.profiles, region.slots, region.links, groups)
-    return float(engine.model.groups.probability(matrix_of(features))[0]) if len(bundles.left) else None
+    likelihood = engine.model.groups.probability(matrix_of(features))[(bundles.left == 1) & (bundles.right == 0)]
+    return float(likelihood[0]) if len(likelihood) else None

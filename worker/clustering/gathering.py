@@ -13,8 +13,9 @@ from worker.similarity.graph import Edges, Floats, Indices
 from worker.similarity.stories.features import compare_stories
 from worker.similarity.stories.outlines import Outlines
 
-CAUTION = (0.4, 0, 0, 0, 0, 0, 0, 0)
-"""For each round, how far the threshold is moved towards certainty."""
+CAUTION = (0.4, *[0] * 29)
+"""For each round, how far the threshold is moved towards certainty. Few passes need over four rounds, but a story
+can only grow by about a half in each, and a backlog may bring thousands of its events at once."""
 WORTH_COMPARING = 0.14
 """The least cosine of key words."""
 LOYALTY = 1.0

@@ -20,7 +20,7 @@ from worker.similarity.postings import Records
 
 NEIGHBOURLY = 0.15
 """A link this likely puts two articles in one neighbourhood."""
-SURE_MARGIN = 0.2
+SURE_MARGIN = 0.15
 """Linkage alone must clear the threshold by this much."""
 MAX_ROUNDS = 12
 """Fragments of an event about double in size with each round."""

@@ -1,12 +1,11 @@
 """Fits the event model from labelled streams.
 
-Each stream is seen in several views: whole, as it arrived, as RSS snippets, sparse and dated by the day only, and
-with no grammar. That is what lets one model serve every feed and language.
+Each stream is seen in several views: whole, as it arrived, as RSS snippets, dated by the day only, sparse, and with
+no grammar. That is what lets one model serve every feed and language.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +16,9 @@ from storage.records.articles import Document
 from worker.clustering.engine import WORTH_KEEPING
 from worker.clustering.regrouping import Region, neighbourhoods_of, sure_groups
 from worker.errors import UserError
-from worker.evaluation.fitting import fit_network
+from worker.evaluation.fitting import fit_ensemble
 from worker.evaluation.views import as_snippet, dated_by_day, without_grammar
-from worker.similarity.articles import ArticleIndex
+from worker.similarity.articles import CANDIDATES, ArticleIndex
 from worker.similarity.blocks import slices
 from worker.similarity.comparison import compare_articles, matrix_of
 from worker.similarity.event_model import EventModel, feature_names
@@ -31,8 +30,9 @@ from worker.similarity.statistics import WordStatistics
 PASSES = 150
 """A stream that is seen as it arrived comes in this many steps."""
 MIN_EXAMPLES = 30
-GROUPING_THRESHOLDS = (0.7, 0.5, 0.3)
-"""The group model learns from groups that are too small, about right and too large."""
+GROUPINGS = ((0.7, CANDIDATES), (0.5, CANDIDATES), (0.3, CANDIDATES), (0.15, 3))
+"""Thresholds and candidates for the groups that the group model learns from: too small, about right and too large.
+In the last, an event of dozens is as thinly linked as one of hundreds, which labelled data lacks."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,10 +77,12 @@ class Lesson:
     def group_examples(self, pair_model: Network) -> Iterator[Examples]:
         blocks = [self._pairs.where(block) for block in slices(len(self._pairs), 3000)]
         likelihood = np.concatenate([pair_model.probability(self._features(block)) for block in blocks])
-        links = Edges(self._pairs.left, self._pairs.right, likelihood).where(likelihood >= WORTH_KEEPING)
-        region = Region(self._slots, links, self._slots.astype(np.int64), np.zeros(len(self._slots), np.bool_))
-        region = region.within(neighbourhoods_of(region))
-        for threshold in GROUPING_THRESHOLDS:
+        links = Edges(self._pairs.left, self._pairs.right, likelihood)
+        ranks = np.arange(len(links)) - np.searchsorted(links.left, links.left)
+        for threshold, candidates in GROUPINGS:
+            kept_links = links.where((ranks < candidates) & (likelihood >= WORTH_KEEPING))
+            region = Region(self._slots, kept_links, self._slots.astype(np.int64), np.zeros(len(self._slots), np.bool_))
+            region = region.within(neighbourhoods_of(region))
             groups = sure_groups(region, threshold, damping=0)
             bundles, features = compare_groups(self._profiles, self._slots, region.links, groups)
             same, known = self._agreement(groups, bundles.left, bundles.right)
@@ -109,24 +111,28 @@ def lessons_of(
     ids = {id for gold in golds for id in gold}
     labelled = [document for document in documents if document.stub.id in ids]
     views = (
-        (documents, 0.5, 1),
+        (documents, 0.4, 1),
         (documents, 0.7, PASSES),
-        (list(map(as_snippet, documents)), 0.4, PASSES),
+        (list(map(as_snippet, labelled[::2])), 0.8, PASSES),
         (list(map(dated_by_day, labelled)), 0.4, 1),
-        (list(map(without_grammar, labelled)), 0.2, 1),
+        (labelled[::5], 1.0, PASSES),
+        (list(map(without_grammar, labelled[::3])), 0.4, 1),
     )
-    return [Lesson(view, golds, WordStatistics(language, priors), weight, passes) for view, weight, passes in views]
+    # A stream weighs as the root of its labels, so that a dense day does not drown a sparse week.
+    scale = len(labelled) ** -0.5
+    return [
+        Lesson(view, golds, WordStatistics(language, priors), scale * weight, passes) for view, weight, passes in views
+    ]
 
 
 def fit_events(lessons: Sequence[Lesson]) -> EventModel:
     pair_names, group_names = feature_names()
-    pairs = _fit(pair_names, [lesson.pair_examples() for lesson in lessons], units=24, decay=2e-3, steps=3000)
+    pairs = _fit(pair_names, [lesson.pair_examples() for lesson in lessons], units=24, decay=1e-3, steps=3000)
     examples = [examples for lesson in lessons for examples in lesson.group_examples(pairs)]
-    return EventModel(pairs, _fit(group_names, examples, units=12, decay=6e-3, steps=1000))
+    return EventModel(pairs, _fit(group_names, examples, units=12, decay=4e-3, steps=1000))
 
 
 def _fit(names: tuple[str, ...], examples: Sequence[Examples], units: int, decay: float, steps: int) -> Network:
-    """The mean of three fits, which is steadier than any one."""
     features = np.concatenate([some.features for some in examples])
     targets = np.concatenate([some.targets for some in examples])
     weights = np.concatenate([some.weights for some in examples])
@@ -134,5 +140,4 @@ def _fit(names: tuple[str, ...], examples: Sequence[Examples], units: int, decay
         raise UserError(
             "Too few event labels: they must show many similar articles, in one event and in different ones"
         )
-    fit = partial(fit_network, names, features, targets, weights, units=units, decay=decay, steps=steps)
-    return Network.averaging([fit(seed=seed) for seed in range(3)])
+    return fit_ensemble(names, features, targets, weights, units=units, decay=decay, steps=steps)

@@ -1,5 +1,7 @@
 """Fits a `Network` by minibatch Adam. The same examples always give the same weights."""
 
+from functools import partial
+
 import numpy as np
 
 from worker.similarity.graph import Floats
@@ -7,6 +9,14 @@ from worker.similarity.network import Network
 
 BATCH = 256
 LEARNING_RATE = 0.01
+
+
+def fit_ensemble(
+    names: tuple[str, ...], features: Floats, targets: Floats, weights: Floats, *, units: int, steps: int, decay: float
+) -> Network:
+    """The mean of three fits, which is steadier than any one."""
+    fit = partial(fit_network, names, features, targets, weights, units=units, steps=steps, decay=decay)
+    return Network.averaging([fit(seed=seed) for seed in range(3)])
 
 
 def fit_network(

@@ -17,7 +17,7 @@ from worker.clustering.gathering import Comparison, Judge
 from worker.clustering.stories import MODEL_FILE, StoryLinker, judge_by
 from worker.errors import UserError
 from worker.evaluation.event_training import Examples
-from worker.evaluation.fitting import fit_network
+from worker.evaluation.fitting import fit_ensemble
 from worker.evaluation.views import as_snippet, dated_by_day
 from worker.settings.pipeline import PipelineSettings
 from worker.settings.stories import StorySettings
@@ -30,7 +30,7 @@ PASSES = 20
 MANY_PAIRS = 400
 PAIR_POWER = 0.35
 """A choice weighs as this power of the pairs of articles at stake: one measure counts pairs, the other articles."""
-UNITS, DECAY = 16, 2e-2
+UNITS, DECAY = 16, 8e-3
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,4 +152,4 @@ def _fit(examples: Sequence[Examples]) -> Network:
     if len({bool(same) for some in examples for same in np.unique(some.targets > 0.5)}) < 2:
         raise UserError("Too few story labels: they must show similar events both in one story and in different ones")
     features, targets, weights = map(np.concatenate, zip(*map(astuple, examples), strict=True))
-    return fit_network(feature_names(), features, targets, weights, units=UNITS, decay=DECAY)
+    return fit_ensemble(feature_names(), features, targets, weights, units=UNITS, decay=DECAY, steps=1500)

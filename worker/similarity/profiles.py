@@ -49,7 +49,7 @@ IN_TITLE, IN_BACKGROUND = int(Mark.TITLE), int(Mark.BACKGROUND)
 FIELDS = ("title", "lead", "whole")
 TITLE, LEAD, WHOLE, KIND = range(4)
 KINDS, PHRASE = len(Kind), Kind.PHRASE.value
-WIDTH = 128
+WIDTH = 80
 PROFILE = np.dtype(
     [
         ("keys", "u4", WIDTH),
