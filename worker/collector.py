@@ -1,6 +1,5 @@
 """How Python's garbage collector is set in each of Svodka's processes."""
 
-import atexit
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +8,6 @@ from contextlib import contextmanager
 def collect_seldom() -> None:
     """Records are many and hold no cycles, so frequent collection only costs time."""
     gc.set_threshold(50_000, 20, 100)
-    atexit.register(gc.freeze)  # or the interpreter would spend its last quarter of a second looking for cycles
 
 
 @contextmanager

@@ -168,3 +168,16 @@ def test_a_worker_keeps_its_data_across_restarts_and_can_be_rebuilt(topics, tmp_
         rebuilt = wait_for(lambda found: len(found.of_kind("story", "merged")) == 1, "the old story to be closed")
     rebuilt.assert_whole(["a", "b"])
     assert rebuilt.latest[event]["merged_into"] == rebuilt.event_of("a")["id"]
+
+
+@pytest.mark.skipif(not os.access("/dev/full", os.W_OK), reason="needs a device that is always full")
+def test_a_full_disk_is_named_and_is_a_failure(tmp_path):
+    result = in_a_process("replay", saved(tmp_path / "news.jsonl", message("a", "fire")), "--updates", "/dev/full")
+    assert (result.returncode, result.stderr) == (2, "svodka: the disk is full, so the output is not whole\n")
+
+
+def test_a_command_that_leaves_quickly_still_writes_all_and_gives_its_status(tmp_path):
+    file = saved(tmp_path / "news.jsonl", message("a", "fire"), b"{broken", message("b", "match"))
+    result = in_a_process("cluster", file, env={"PYTHONUNBUFFERED": ""})
+    assert (result.returncode, set(rows(result.stdout))) == (1, {"a", "b"})
+    assert "Usage:" in in_a_process("--help", env={"PYTHONUNBUFFERED": ""}).stdout

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,6 +18,8 @@ from worker.errors import UserError
 from worker.settings.input import InputSettings
 from worker.transport.files import read_articles
 from worker.transport.refusals import Refusal
+
+LINES_A_WRITE = 500
 
 
 class ArticleFile:
@@ -61,5 +64,7 @@ def output_file(
 
 
 def write_assignments(file: BinaryIO, assignments: Iterable[Assignment]) -> None:
-    file.writelines(msgspec.json.encode(assignment._asdict()) + b"\n" for assignment in assignments)
+    remaining, encoder = iter(assignments), msgspec.json.Encoder()
+    while some := [assignment._asdict() for assignment in islice(remaining, LINES_A_WRITE)]:
+        file.write(encoder.encode_lines(some))
     file.flush()
