@@ -69,7 +69,8 @@ class Transaction:
 
     def remove_where(self, command: Literal["HDEL", "ZREM"], key: str, expected: Expectations) -> None:
         """Remove from `key` each of the ids that is as expected."""
-        if pairs := list(chain.from_iterable(expected.answers.items())):
+        pairs: list[Value] = [*chain.from_iterable(expected.answers.items())]
+        if pairs:
             source = self._number(expected.key)
             self._writes += ("remove", expected.read, source, command, self._number(key), len(pairs), *pairs)
 
