@@ -69,7 +69,9 @@ class Transaction:
 
     def remove_where(self, command: Literal["HDEL", "ZREM"], key: str, expected: Expectations) -> None:
         """Remove from `key` each of the ids that is as expected."""
-        pairs: list[Value] = [*chain.from_iterable(expected.answers.items())]
+        pairs: list[Value] = []
+        for pair in expected.answers.items():
+            pairs += pair
         if pairs:
             source = self._number(expected.key)
             self._writes += ("remove", expected.read, source, command, self._number(key), len(pairs), *pairs)
