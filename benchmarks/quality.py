@@ -41,6 +41,7 @@ CHINESE_WORDS = "zh/ecob"
 """The Chinese training set has only 13 subjects, so the word prior is counted here too. The labels are not read."""
 PAPERS_BEST = "agglomerative"
 SVODKA = (sys.executable, "-m", "worker")
+UNPRUNED = (sys.executable, "-m", "benchmarks.unpruned")
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,8 @@ class Runs:
         path, articles = self.work / system / f"{name}.jsonl", self.articles(name)
         if system == "cluster" or (system == "replay" and name in DATED):
             return _output(path, [*SVODKA, system, articles, *self._held_out(name)])
+        if system == "unpruned":
+            return _output(path, [*UNPRUNED, "cluster", articles, *self._held_out(name)])
         if name.endswith(BY_DAY):
             return None
         if system == "papers":
@@ -162,6 +165,12 @@ def print_stability(runs: Runs) -> None:
     print(f"| {DENSEST} | {shares} | {found.event_updates:.2f} | {found.story_updates:.2f} |")
 
 
+def print_pruning(runs: Runs) -> None:
+    for system in ("cluster", "unpruned"):
+        scores = [figures(gold, runs.assignments(system, day), "event") for day in DAYS for gold in runs.golds(day)]
+        print(f"\nEvents, {system}: " + " / ".join(f"{f1:.4f}" for f1 in np.mean(scores, axis=0)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
@@ -181,6 +190,7 @@ def main() -> None:
             list(threads.map(partial(runs.assignments, system), DAYS + DAYS_BY_DAY + PUBLIC))
     print_quality(runs, systems)
     print_stability(runs)
+    print_pruning(runs)
 
 
 if __name__ == "__main__":

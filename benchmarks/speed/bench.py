@@ -23,6 +23,7 @@ class Row(NamedTuple):
 class Cost(NamedTuple):
     seconds: float
     peak_bytes: int
+    log: str
 
     def __str__(self) -> str:
         return f"{self.seconds:.1f} s, {gigabytes(self.peak_bytes)}"
@@ -51,7 +52,7 @@ def run(*command: object, env: Mapping[str, str] | None = None) -> Cost:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{command} failed:\n{errors.decode()[-2000:]}")
-    return Cost(time.perf_counter() - started, usage.ru_maxrss * 1024)
+    return Cost(time.perf_counter() - started, usage.ru_maxrss * 1024, errors.decode().strip())
 
 
 @dataclass(frozen=True)

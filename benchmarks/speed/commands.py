@@ -35,7 +35,7 @@ def beside_peer(bench: Bench, work: str, file: Path, cache: Path | None, runs: i
         for _ in range(runs)
     ]
     ours, peers = (sorted(costs)[runs // 2] for costs in zip(*pairs, strict=True))
-    return Row(work, f"{ours}: {peers.seconds / ours.seconds:.1f} times as fast", f"peer {peers}")
+    return Row(work, f"{ours}: {peers.seconds / ours.seconds:.1f} times as fast", f"peer {peers} ({peers.log})")
 
 
 def real_files(bench: Bench) -> Iterator[Row]:

@@ -10,6 +10,8 @@ from worker.similarity.graph import Edges, Floats, Indices
 from worker.similarity.postings import Records
 from worker.similarity.profiles import pooled
 
+Counts = NDArray[np.intp]
+
 WORTH_COMPARING = 0.1
 """Two groups are compared if their best link is this likely."""
 LINKS_AN_ARTICLE = 12
@@ -43,12 +45,12 @@ class Bundles:
     def where(self, chosen: NDArray[np.bool_]) -> "Bundles":
         return Bundles(self.left[chosen], self.right[chosen], self.count[chosen], self.total[chosen], self.best[chosen])
 
-    def room(self, sizes: Indices) -> Indices:
+    def room(self, sizes: Counts) -> Counts:
         """How many links each could have."""
         left, right = sizes[self.left], sizes[self.right]
         return np.minimum(left * right, LINKS_AN_ARTICLE * (left + right))
 
-    def mean_pair(self, sizes: Indices) -> Floats:
+    def mean_pair(self, sizes: Counts) -> Floats:
         """The mean link, with those that are missing taken as 0."""
         return np.minimum(self.total / self.room(sizes), 1, dtype=np.float32)
 
@@ -90,7 +92,7 @@ def _log_odds(probability: Floats) -> Floats:
     return log_odds
 
 
-def _surroundings(linked: Bundles, bundles: Bundles, sizes: Indices) -> Features:
+def _surroundings(linked: Bundles, bundles: Bundles, sizes: Counts) -> Features:
     """Fragments of one event lean on the same third groups. Among many rivals, a likeness means less."""
     ends, others = np.append(linked.left, linked.right), np.append(linked.right, linked.left)
     rivals = np.log(np.maximum(np.bincount(ends, np.tile(linked.best >= WORTH_COMPARING, 2), len(sizes)), 1))
@@ -98,7 +100,7 @@ def _surroundings(linked: Bundles, bundles: Bundles, sizes: Indices) -> Features
     return {"common neighbours": np.sqrt(common)} | both_sides("rivals", rivals[bundles.left], rivals[bundles.right])
 
 
-def _shared_sources(sources: Indices, groups: Indices, bundles: Bundles, sizes: Indices) -> Floats:
+def _shared_sources(sources: Indices, groups: Indices, bundles: Bundles, sizes: Counts) -> Floats:
     """The sources that wrote for both groups, for each article of the smaller. Few report one event twice."""
     common = _in_common(groups, sources, (sources != 0).astype(np.float32), bundles)
     return np.asarray(common / np.minimum(sizes[bundles.left], sizes[bundles.right]), np.float32)
