@@ -3,8 +3,8 @@
 from worker.similarity import articles, groups, profiles
 
 articles.INDEXED_KEYS, articles.POSTINGS_READ, articles.CANDIDATE_FLOOR = profiles.WIDTH, 2000, 0.0
-articles.CANDIDATES *= 8
-groups.LINKS_AN_ARTICLE *= 8
+articles.CANDIDATES *= 6
+groups.LINKS_AN_ARTICLE *= 6
 
 if __name__ == "__main__":
     from worker.cli.app import main

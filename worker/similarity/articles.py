@@ -15,7 +15,7 @@ from worker.similarity.tokens import Tokens
 
 INDEXED_KEYS = 24
 POSTINGS_READ = 48
-CANDIDATES = 24
+CANDIDATES = 32
 CANDIDATE_FLOOR = 0.04
 """The least cosine of indexed keys at which a pair is worth the model's time."""
 COUNTED_TOGETHER, PROFILED_TOGETHER = 30_000, 2000

@@ -14,7 +14,7 @@ Counts = NDArray[np.intp]
 
 WORTH_COMPARING = 0.1
 """Two groups are compared if their best link is this likely."""
-LINKS_AN_ARTICLE = 12
+LINKS_AN_ARTICLE = 16
 """About how many links an article can have into another group. Between large groups, most pairs have none."""
 LARGE = 150
 """Larger groups than this are rare in labelled data, so the model is not told how much larger they are."""
