@@ -48,7 +48,8 @@ class Bundles:
     def room(self, sizes: Counts) -> Counts:
         """How many links each could have."""
         left, right = sizes[self.left], sizes[self.right]
-        return np.minimum(left * right, LINKS_AN_ARTICLE * (left + right))
+        room: Counts = np.minimum(left * right, LINKS_AN_ARTICLE * (left + right))
+        return room
 
     def mean_pair(self, sizes: Counts) -> Floats:
         """The mean link, with those that are missing taken as 0."""
