@@ -27,11 +27,10 @@ from worker.similarity.stories.features import feature_names
 from worker.similarity.stories.profiles import ROLE_MARKS, Role
 
 PASSES = 20
-SPARSE_ARTICLES = 2000
 MANY_PAIRS = 400
-PAIR_POWER = 0.25
+PAIR_POWER = 0.35
 """A choice weighs as this power of the pairs of articles at stake: one measure counts pairs, the other articles."""
-UNITS, DECAY = 16, 1.1e-2
+UNITS, DECAY = 16, 8e-3
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,10 +58,9 @@ def by_cosine(comparison: Comparison) -> Floats:
 
 
 def examples_of(lesson: StoryLesson, settings: StorySettings, judge: Judge) -> Iterator[Examples]:
-    """From the stream as it came, and from a sample of its labelled part as poorer feeds would bring it, at once."""
-    labelled = sorted({id for gold in lesson.golds for id in gold})
-    sample = set(labelled[:: max(len(labelled) // SPARSE_ARTICLES, 1)])
-    sparse = [kept for event in lesson.events if (kept := [one for one in event if one.stub.id in sample])]
+    """From the stream as it came, and from its labelled part as poorer feeds would bring it, all at once."""
+    labelled = {id for gold in lesson.golds for id in gold}
+    sparse = [kept for event in lesson.events if (kept := [one for one in event if one.stub.id in labelled])]
     views = (
         (lesson.events, PASSES, 1.0),
         ([[dated_by_day(document) for document in event] for event in sparse], 1, 0.5),
