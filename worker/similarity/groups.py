@@ -18,6 +18,7 @@ LINKS_AN_ARTICLE = 16
 """About how many links an article can have into another group. Between large groups, most pairs have none."""
 LARGE = 150
 """Larger groups than this are rare in labelled data, so the model is not told how much larger they are."""
+TWIN_SIZE, TWIN_COSINE = 50, 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +87,12 @@ def compare_groups(profiles: Records, slots: Indices, links: Edges, groups: Indi
     ):
         features |= both_sides(name, value[left], value[right])
     return bundles, features
+
+
+def are_twins(features: Features) -> NDArray[np.bool_]:
+    """Two large groups with nearly the same words are one event. Labelled data has none to teach the model that."""
+    twins: NDArray[np.bool_] = (features["size, low"] > np.log(TWIN_SIZE)) & (features["whole cosine"] > TWIN_COSINE)
+    return twins
 
 
 def _log_odds(probability: Floats) -> Floats:
