@@ -161,7 +161,7 @@ def test_memory_follows_the_window_and_not_the_stream():
 def test_thousands_of_copies_or_retellings_are_one_event(step, kept):
     random = np.random.default_rng(0)
     stream = [report(f"a{n}", 0, random, n / 20, kept) for n in range(3000)]
-    assert max(map(len, Feed().in_steps(stream, step).events())) >= 0.95 * len(stream)
+    assert max(map(len, Feed().in_steps(stream, step).events())) >= 0.99 * len(stream)
 
 
 def test_articles_without_words_stay_alone():

@@ -13,9 +13,10 @@ from worker.similarity.graph import Edges, Floats, Indices
 from worker.similarity.stories.features import compare_stories
 from worker.similarity.stories.outlines import Outlines
 
-CAUTION = (0.4, *[0] * 29)
-"""For each round, how far the threshold is moved towards certainty. Few passes need over four rounds, but a story
-can only grow by about a half in each, and a backlog may bring thousands of its events at once."""
+FIRST_CAUTION = 0.4
+"""How far the first round moves the threshold towards certainty."""
+MAX_ROUNDS = 30
+"""A story can only grow by about a half in each round, and a backlog may bring thousands of its events at once."""
 WORTH_COMPARING = 0.14
 """The least cosine of key words."""
 LOYALTY = 1.0
@@ -45,7 +46,7 @@ def gather(
     `origins` tells which stories are parts of the same former one.
     """
     touched, origins = set(restless), dict(origins)
-    for caution in CAUTION:
+    for number in range(MAX_ROUNDS):
         if not restless:
             break
         comparison = _compare(archive, np.array(restless, np.int32), settings.max_events)
@@ -53,6 +54,7 @@ def gather(
         origin = np.array([origins.get(story, -1 - story) for story in stories])
         log_odds = judge(comparison) + LOYALTY * (origin[pairs.left] == origin[pairs.right])
         links = Edges(pairs.left, pairs.right, (0.5 + 0.5 * np.tanh(0.5 * log_odds)).astype(np.float32))
+        caution = 0 if number else FIRST_CAUTION
         threshold = settings.threshold + caution * (1 - settings.threshold)
         labels = link(len(stories), links, threshold, sizes=comparison.outlines.mass)
 

@@ -14,7 +14,7 @@ from worker.settings.events import EventSettings
 from worker.similarity.blocks import in_parallel
 from worker.similarity.comparison import matrix_of
 from worker.similarity.graph import Edges, Indices, components
-from worker.similarity.groups import Bundles, are_twins, compare_groups
+from worker.similarity.groups import Bundles, compare_groups
 from worker.similarity.network import Network
 from worker.similarity.postings import Records
 
@@ -101,7 +101,6 @@ def _join_groups(
         middles = np.argsort(groups, kind="stable")[(np.cumsum(sizes) - (sizes + 1) / 2).astype(np.intp)]
         together = region.events[middles[bundles.left]] == region.events[middles[bundles.right]]
         likelihood = model.probability(matrix_of(features)) + np.float32(settings.damping) * together
-        likelihood[are_twins(features)] = 1
         joined = link(len(sizes), Edges(bundles.left, bundles.right, likelihood), settings.threshold, sizes=sizes)
         changed = neighbourhoods[joined[groups] != groups]
         if not len(changed):

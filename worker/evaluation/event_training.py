@@ -5,7 +5,6 @@ no grammar. That is what lets one model serve every feed and language.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +15,7 @@ from storage.records.articles import Document
 from worker.clustering.engine import WORTH_KEEPING
 from worker.clustering.regrouping import Region, neighbourhoods_of, sure_groups
 from worker.errors import UserError
-from worker.evaluation.fitting import fit_ensemble
+from worker.evaluation.fitting import Examples, count_of_rarer_answer, fit_ensemble
 from worker.evaluation.views import as_snippet, dated_by_day, without_grammar
 from worker.similarity.articles import CANDIDATES, ArticleIndex
 from worker.similarity.blocks import slices
@@ -30,16 +29,9 @@ from worker.similarity.statistics import WordStatistics
 PASSES = 150
 """A stream that is seen as it arrived comes in this many steps."""
 MIN_EXAMPLES = 30
-GROUPINGS = ((0.7, CANDIDATES), (0.5, CANDIDATES), (0.3, CANDIDATES), (0.15, 3))
-"""Thresholds and candidates for the groups that the group model learns from: too small, about right and too large.
-In the last, an event of dozens is as thinly linked as one of hundreds, which labelled data lacks."""
-
-
-@dataclass(frozen=True, slots=True)
-class Examples:
-    features: Floats
-    targets: Floats
-    weights: Floats
+GROUPINGS = {CANDIDATES: (0.7, 0.5, 0.3), 3: (0.15,)}
+"""By number of candidates, the thresholds for the groups that the group model learns from: too small, about right and
+too large. With few candidates, an event of dozens is as thinly linked as one of hundreds, which labelled data lacks."""
 
 
 class Lesson:
@@ -78,17 +70,19 @@ class Lesson:
         blocks = [self._pairs.where(block) for block in slices(len(self._pairs), 3000)]
         likelihood = np.concatenate([pair_model.probability(self._features(block)) for block in blocks])
         links = Edges(self._pairs.left, self._pairs.right, likelihood)
-        ranks = np.arange(len(links)) - np.searchsorted(links.left, links.left)
-        for threshold, candidates in GROUPINGS:
-            kept_links = links.where((ranks < candidates) & (likelihood >= WORTH_KEEPING))
+        for candidates, thresholds in GROUPINGS.items():
+            kept_links = links.where((links.ranks() < candidates) & (likelihood >= WORTH_KEEPING))
             region = Region(self._slots, kept_links, self._slots.astype(np.int64), np.zeros(len(self._slots), np.bool_))
             region = region.within(neighbourhoods_of(region))
-            groups = sure_groups(region, threshold, damping=0)
-            bundles, features = compare_groups(self._profiles, self._slots, region.links, groups)
-            same, known = self._agreement(groups, bundles.left, bundles.right)
-            kept = known > 0
-            weights = np.sqrt(known[kept]) * np.float32(self._weight)
-            yield Examples(matrix_of(features)[kept], same[kept] / known[kept], weights)
+            for threshold in thresholds:
+                yield self._examples_of(region, sure_groups(region, threshold, damping=0))
+
+    def _examples_of(self, region: Region, groups: Indices) -> Examples:
+        bundles, features = compare_groups(self._profiles, self._slots, region.links, groups)
+        same, known = self._agreement(groups, bundles.left, bundles.right)
+        kept = known > 0
+        weights = np.sqrt(known[kept]) * np.float32(self._weight)
+        return Examples(matrix_of(features)[kept], same[kept] / known[kept], weights)
 
     def _features(self, pairs: Edges) -> Floats:
         return matrix_of(compare_articles(self._profiles, pairs.left, pairs.right))
@@ -133,11 +127,8 @@ def fit_events(lessons: Sequence[Lesson]) -> EventModel:
 
 
 def _fit(names: tuple[str, ...], examples: Sequence[Examples], units: int, decay: float, steps: int) -> Network:
-    features = np.concatenate([some.features for some in examples])
-    targets = np.concatenate([some.targets for some in examples])
-    weights = np.concatenate([some.weights for some in examples])
-    if min(np.count_nonzero(targets > 0.5), np.count_nonzero(targets < 0.5)) < MIN_EXAMPLES:
+    if count_of_rarer_answer(examples) < MIN_EXAMPLES:
         raise UserError(
             "Too few event labels: they must show many similar articles, in one event and in different ones"
         )
-    return fit_ensemble(names, features, targets, weights, units=units, decay=decay, steps=steps)
+    return fit_ensemble(names, examples, units=units, decay=decay, steps=steps)

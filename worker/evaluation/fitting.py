@@ -1,5 +1,7 @@
 """Fits a `Network` by minibatch Adam. The same examples always give the same weights."""
 
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
 from functools import partial
 
 import numpy as np
@@ -11,10 +13,24 @@ BATCH = 256
 LEARNING_RATE = 0.01
 
 
+@dataclass(frozen=True, slots=True)
+class Examples:
+    features: Floats
+    targets: Floats
+    weights: Floats
+
+
+def count_of_rarer_answer(examples: Sequence[Examples]) -> int:
+    """How many examples say yes, or how many say no: whichever are fewer."""
+    yes = sum(int(np.count_nonzero(some.targets > 0.5)) for some in examples)
+    return min(yes, sum(len(some.targets) for some in examples) - yes)
+
+
 def fit_ensemble(
-    names: tuple[str, ...], features: Floats, targets: Floats, weights: Floats, *, units: int, steps: int, decay: float
+    names: tuple[str, ...], examples: Sequence[Examples], *, units: int, steps: int, decay: float
 ) -> Network:
     """The mean of three fits, which is steadier than any one."""
+    features, targets, weights = map(np.concatenate, zip(*map(astuple, examples), strict=True))
     fit = partial(fit_network, names, features, targets, weights, units=units, steps=steps, decay=decay)
     return Network.averaging([fit(seed=seed) for seed in range(3)])
 

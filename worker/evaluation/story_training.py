@@ -6,7 +6,7 @@ stories, right and wrong, that a model like it makes.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +16,7 @@ from storage.records.articles import Document
 from worker.clustering.gathering import Comparison, Judge
 from worker.clustering.stories import MODEL_FILE, StoryLinker, judge_by
 from worker.errors import UserError
-from worker.evaluation.event_training import Examples
-from worker.evaluation.fitting import fit_ensemble
+from worker.evaluation.fitting import Examples, count_of_rarer_answer, fit_ensemble
 from worker.evaluation.views import as_snippet, dated_by_day
 from worker.settings.pipeline import PipelineSettings
 from worker.settings.stories import StorySettings
@@ -149,7 +148,6 @@ class _Examiner:
 
 
 def _fit(examples: Sequence[Examples]) -> Network:
-    if len({bool(same) for some in examples for same in np.unique(some.targets > 0.5)}) < 2:
+    if not count_of_rarer_answer(examples):
         raise UserError("Too few story labels: they must show similar events both in one story and in different ones")
-    features, targets, weights = map(np.concatenate, zip(*map(astuple, examples), strict=True))
-    return fit_ensemble(feature_names(), features, targets, weights, units=UNITS, decay=DECAY, steps=1500)
+    return fit_ensemble(feature_names(), examples, units=UNITS, decay=DECAY, steps=1500)

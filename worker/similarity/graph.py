@@ -25,6 +25,10 @@ class Edges:
     def where(self, chosen: NDArray[np.bool_] | NDArray[np.intp] | slice) -> "Edges":
         return Edges(self.left[chosen], self.right[chosen], self.similarity[chosen])
 
+    def ranks(self) -> NDArray[np.intp]:
+        """Each edge's place among those of its `left`, by which the edges must be sorted."""
+        return np.arange(len(self)) - np.searchsorted(self.left, self.left)
+
     def undirected(self) -> "Edges":
         """Each pair once, with `left < right`, and no loops."""
         low, high = np.minimum(self.left, self.right), np.maximum(self.left, self.right)

@@ -14,11 +14,10 @@ Counts = NDArray[np.intp]
 
 WORTH_COMPARING = 0.1
 """Two groups are compared if their best link is this likely."""
-LINKS_AN_ARTICLE = 16
-"""About how many links an article can have into another group. Between large groups, most pairs have none."""
-LARGE = 150
-"""Larger groups than this are rare in labelled data, so the model is not told how much larger they are."""
-TWIN_SIZE, TWIN_COSINE = 50, 0.9
+LINKS_AN_ARTICLE = 24
+"""About how many links an article can have into another group. With a large group, most pairs have none."""
+# Labelled data holds little beyond these, so the model is not told how far beyond a group is.
+MANY_ARTICLES, MANY_RIVALS = 30, 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +48,7 @@ class Bundles:
     def room(self, sizes: Counts) -> Counts:
         """How many links each could have."""
         left, right = sizes[self.left], sizes[self.right]
-        room: Counts = np.minimum(left * right, LINKS_AN_ARTICLE * (left + right))
+        room: Counts = np.minimum(left * right, LINKS_AN_ARTICLE * np.minimum(left, right))
         return room
 
     def mean_pair(self, sizes: Counts) -> Floats:
@@ -82,17 +81,11 @@ def compare_groups(profiles: Records, slots: Indices, links: Edges, groups: Indi
     inner = links.where(groups[links.left] == groups[links.right])
     inner_total, inner_count = (np.bincount(groups[inner.left], each, len(sizes)) for each in (inner.similarity, None))
     for name, value in (
-        ("size", np.log(np.minimum(sizes, LARGE))),
+        ("size", np.log(np.minimum(sizes, MANY_ARTICLES))),
         ("cohesion", (inner_total + 0.8) / (inner_count + 1)),
     ):
         features |= both_sides(name, value[left], value[right])
     return bundles, features
-
-
-def are_twins(features: Features) -> NDArray[np.bool_]:
-    """Two large groups with nearly the same words are one event. Labelled data has none to teach the model that."""
-    twins: NDArray[np.bool_] = (features["size, low"] > np.log(TWIN_SIZE)) & (features["whole cosine"] > TWIN_COSINE)
-    return twins
 
 
 def _log_odds(probability: Floats) -> Floats:
@@ -103,7 +96,7 @@ def _log_odds(probability: Floats) -> Floats:
 def _surroundings(linked: Bundles, bundles: Bundles, sizes: Counts) -> Features:
     """Fragments of one event lean on the same third groups. Among many rivals, a likeness means less."""
     ends, others = np.append(linked.left, linked.right), np.append(linked.right, linked.left)
-    rivals = np.log(np.maximum(np.bincount(ends, np.tile(linked.best >= WORTH_COMPARING, 2), len(sizes)), 1))
+    rivals = np.log(np.bincount(ends, np.tile(linked.best >= WORTH_COMPARING, 2), len(sizes)).clip(1, MANY_RIVALS))
     common = _in_common(ends, others, np.tile(linked.mean_pair(sizes), 2), bundles)
     return {"common neighbours": np.sqrt(common)} | both_sides("rivals", rivals[bundles.left], rivals[bundles.right])
 
