@@ -90,6 +90,14 @@ def test_a_redirect_to_a_private_host_that_was_not_listed_is_refused(site, start
     assert [path for path, _, _ in site.requests] == ["/rss"]
 
 
+def test_a_name_that_turns_private_once_it_has_been_checked_gets_no_request(site, start, monkeypatch):
+    async def unresolved_at_first(host):
+        return []
+
+    monkeypatch.setattr("worker.transport.feeds.fetching._addresses_of", unresolved_at_first)
+    test_a_redirect_to_a_private_host_that_was_not_listed_is_refused(site, start)
+
+
 def trickle():
     while True:
         time.sleep(0.02)

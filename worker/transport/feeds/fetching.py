@@ -6,6 +6,7 @@ import time
 import zlib
 from contextlib import aclosing, suppress
 from email.utils import parsedate_to_datetime
+from typing import Any
 
 import httpx
 from msgspec import Struct
@@ -59,8 +60,7 @@ async def fetch(
                     if response.next_request is None:
                         return await _download(response, settings.max_bytes)
                     request = response.next_request
-                if request.url.host != url.host and await _is_private(request.url.host):
-                    raise FeedError(f"it redirects to the private host {request.url.host}; list that address instead")
+                request.extensions = {} if request.url.host == url.host else await _keep_public(request.url)
             raise FeedError(f"it redirects more than {MAX_REDIRECTS} times")
     except TimeoutError:
         raise FeedError(f"it took longer than {settings.timeout:g} s") from None
@@ -94,10 +94,35 @@ def _retry_after(response: httpx.Response) -> float:
     return 0
 
 
-async def _is_private(host: str) -> bool:
-    """A publisher must not be able to point the worker at the network that it runs in."""
+async def _keep_public(url: httpx.URL) -> dict[str, Any]:
+    """A publisher must not be able to point the worker at the network that it runs in.
+
+    A name may resolve differently the next time, so these extensions of a request check its connection as well.
+    """
+    refusal = FeedError(f"it redirects to the private host {url.host}; list that address instead")
+    if not all(map(_is_public, await _addresses_of(url.host))):
+        raise refusal
+    is_direct = False
+
+    async def trace(event: str, facts: dict[str, Any]) -> None:
+        nonlocal is_direct
+        if event == "connection.connect_tcp.started":
+            is_direct = facts["host"] == url.raw_host.decode()  # or else it is the user's proxy
+        elif event == "connection.connect_tcp.complete" and is_direct:
+            connection = facts["return_value"]
+            if not _is_public(connection.get_extra_info("server_addr")[0]):
+                await connection.aclose()
+                raise refusal
+
+    return {"trace": trace}
+
+
+async def _addresses_of(host: str) -> list[str]:
     try:
-        addresses = await asyncio.get_running_loop().getaddrinfo(host, None)
+        return [str(found[4][0]) for found in await asyncio.get_running_loop().getaddrinfo(host, None)]
     except OSError:
-        return False  # only a proxy can reach it, if anything can
-    return not all(ipaddress.ip_address(address[4][0]).is_global for address in addresses)
+        return []  # only a proxy can reach it, if anything can
+
+
+def _is_public(address: str) -> bool:
+    return ipaddress.ip_address(address).is_global
