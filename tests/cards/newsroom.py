@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from storage.records.articles import Article, Document
 from storage.records.updates import Event, Story
 from worker.cards.maker import CardMaker, Order
+from worker.cards.story import Brief
 from worker.settings.cards import CardSettings
 from worker.settings.text import TextSettings
 from worker.text.analyser import Analyser
@@ -86,7 +87,8 @@ class Newsroom:
         return Event(**asdict(self.card(articles)) | fields, id=event_id, version=1, status="open", language="ru")
 
     def story(self, events, previous=None, **fields):
-        card = asdict(self.maker.story_card(events, previous))
+        by_id = {event.id: event for event in events}
+        card = asdict(self.maker.story_card(list(map(Brief.of, events)), lambda ids: [*map(by_id.get, ids)], previous))
         return Story(**card | {"id": "story", "version": 1, "status": "open", "language": "ru"} | fields)
 
 

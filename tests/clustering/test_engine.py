@@ -211,3 +211,9 @@ def test_the_first_articles_after_a_cold_start_are_grouped_rightly(language):
 def test_a_missing_model_is_named(tmp_path):
     with pytest.raises(UserError, match=str(tmp_path)):
         Engine("ru", EventSettings(model=tmp_path))
+
+
+def test_a_damaged_word_prior_is_named(tmp_path):
+    (tmp_path / "ru.words").write_text("not counts")
+    with pytest.raises(UserError, match=r"ru\.words is not a word prior"):
+        WordStatistics("ru", tmp_path)

@@ -1,4 +1,4 @@
-"""A bounded memory of work done on articles."""
+"""A bounded memory of work done on articles or events."""
 
 from collections import OrderedDict
 from collections.abc import Iterable
@@ -7,22 +7,22 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 
 
-class ArticleCache(Generic[T]):
-    """Values by article id."""
+class Cache(Generic[T]):
+    """Values by id."""
 
     def __init__(self, size: int) -> None:
         self._size = size
         self._values: OrderedDict[str, T] = OrderedDict()
 
-    def get(self, article_id: str) -> T | None:
+    def get(self, id: str) -> T | None:
         """The value, which now counts as the last used."""
-        if (value := self._values.get(article_id)) is not None:
-            self._values.move_to_end(article_id)
+        if (value := self._values.get(id)) is not None:
+            self._values.move_to_end(id)
         return value
 
-    def put(self, article_id: str, value: T) -> T:
+    def put(self, id: str, value: T) -> T:
         """Keep `value`, and return it."""
-        self._values[article_id] = value
+        self._values[id] = value
         return value
 
     def shrink(self) -> None:
@@ -30,7 +30,7 @@ class ArticleCache(Generic[T]):
         while len(self._values) > self._size:
             self._values.popitem(last=False)
 
-    def forget(self, article_ids: Iterable[str]) -> None:
-        """Drop these articles."""
-        for article_id in article_ids:
-            self._values.pop(article_id, None)
+    def forget(self, ids: Iterable[str]) -> None:
+        """Drop the values of these ids."""
+        for id in ids:
+            self._values.pop(id, None)

@@ -11,8 +11,7 @@ from msgspec.structs import replace
 
 from storage.records.articles import Article, Document, Stub
 from storage.records.cards import EventCard, StoryCard
-from storage.records.updates import Event
-from worker.cards.cache import ArticleCache
+from worker.cards.cache import Cache
 from worker.cards.carrying import NO_CARD, without
 from worker.cards.digest import Material, write_digests
 from worker.cards.event import EventDraft
@@ -23,7 +22,7 @@ from worker.cards.prose import shorten
 from worker.cards.reader import Reader, Texts
 from worker.cards.rubrics import load_rubric_model
 from worker.cards.sources import Sources
-from worker.cards.story import story_card
+from worker.cards.story import Brief, Events, story_card
 from worker.cards.wording import wording_of
 from worker.settings.cards import CardSettings
 from worker.text.analyser import Analyser
@@ -57,7 +56,7 @@ class CardMaker:
         self._wording = wording_of(language)
         self._reader = Reader(language, analyser, self._wording, room)
         self._rubrics = load_rubric_model(settings.rubric_model)
-        self._profiles: ArticleCache[Profile] = ArticleCache(CACHED_PROFILES * room)
+        self._profiles: Cache[Profile] = Cache(CACHED_PROFILES * room)
 
     def event_cards(
         self, orders: Sequence[Order], documents: Mapping[str, Document], texts: Texts, as_of: float = math.inf
@@ -83,9 +82,9 @@ class CardMaker:
         """Read articles that have yet to arrive, for the cards to come. Yields between short pieces of the work."""
         return self._reader.read_ahead(articles)
 
-    def story_card(self, events: Sequence[Event], previous: StoryCard | None) -> StoryCard:
-        """The card of the story whose events are `events`. Hidden ones lend no words."""
-        return story_card(events, previous, self._sources, self._settings, self._reader.name_key)
+    def story_card(self, briefs: Sequence[Brief], whole: Events, previous: StoryCard | None) -> StoryCard:
+        """The card of a story, from all its events in brief and a few of them `whole`. Hidden ones lend no words."""
+        return story_card(briefs, whole, previous, self._sources, self._settings, self._reader.name_key)
 
     def forget(self, article_ids: Collection[str]) -> None:
         """Drop what is cached of articles that expired, or were retracted or corrected."""

@@ -5,7 +5,7 @@ from functools import lru_cache
 from operator import attrgetter
 
 from storage.records.articles import Article, Stub
-from worker.cards.cache import ArticleCache
+from worker.cards.cache import Cache
 from worker.cards.members import Member
 from worker.cards.passages import Passage
 from worker.cards.prose import clean_title
@@ -28,7 +28,7 @@ class Reader:
         self._language = language
         self._analyser = analyser
         self.wording = wording
-        self._passages: ArticleCache[Passage] = ArticleCache(CACHED_PASSAGES * room)
+        self._passages: Cache[Passage] = Cache(CACHED_PASSAGES * room)
         self._title = lru_cache(CACHED_TITLES * room)(
             lambda text, source: Title(clean_title(text, source, wording), wording)
         )

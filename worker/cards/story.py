@@ -5,10 +5,12 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from operator import attrgetter
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from storage.records.cards import Excerpt, StoryCard, TimelineEntry
+from storage.records.cards import Excerpt, StoryCard, TimelineEntry, Voice
 from storage.records.updates import Event
 from worker.cards.carrying import blend
 from worker.cards.importance import coverage
@@ -26,29 +28,73 @@ LEAD_MARGIN = math.log(1.3)
 UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
+class Brief(Struct, frozen=True, gc=False):
+    """All that a story needs of an event that is not one of its main ones."""
+
+    id: str
+    is_open: bool
+    is_shown: bool
+    first_published_at: datetime
+    last_published_at: datetime
+    article_count: int
+    first_article_id: str | None
+    headline: str
+    headline_article_id: str | None
+    rubric: str
+    independent_source_count: int
+    importance: float
+    heat: float | None
+    voices: tuple[Voice, ...]
+
+    @classmethod
+    def of(cls, event: Event) -> "Brief":
+        return cls(
+            event.id,
+            event.status == "open",
+            bool(event.source_count) and not event.hidden,
+            event.first_published_at or UNDATED,
+            event.last_published_at or UNDATED,
+            len(event.article_ids),
+            event.first_article_id,
+            event.headline,
+            event.headline_article_id,
+            event.rubric,
+            event.independent_source_count,
+            event.importance,
+            event.heat,
+            event.voices,
+        )
+
+
+Events = Callable[[Sequence[str]], Sequence[Event]]
+"""Fetches whole events by id, in that order."""
+
+
 def story_card(
-    events: Sequence[Event],
+    briefs: Sequence[Brief],
+    whole: Events,
     previous: StoryCard | None,
     sources: Sources,
     settings: CardSettings,
     name_key: Callable[[str], str],
 ) -> StoryCard:
     """The hottest event lends the headline, and the most important ones the rest."""
-    ordered = sorted(events, key=lambda event: (event.first_published_at or UNDATED, event.id))
-    shown = [event for event in ordered if event.source_count and not event.hidden]
+    if not briefs:
+        return StoryCard()
+    ordered = sorted(briefs, key=attrgetter("first_published_at", "id"))
+    card = StoryCard(
+        event_ids=tuple([event.id for event in ordered]),
+        article_count=sum([event.article_count for event in ordered]),
+        first_published_at=ordered[0].first_published_at,
+        last_published_at=max([event.last_published_at for event in ordered]),
+    )
+    if not (shown := [event for event in ordered if event.is_shown]):
+        return card
     voices = [voice for event in shown for voice in event.voices if not sources.blocked(voice.source)]
     covered = coverage(voices, sources, settings.decay)
-    card = StoryCard(
-        event_ids=tuple(event.id for event in ordered),
-        article_count=sum(len(event.article_ids) for event in ordered),
-        first_published_at=ordered[0].first_published_at if ordered else None,
-        last_published_at=max((event.last_published_at or UNDATED for event in ordered), default=None),
-    )
-    if not shown:
-        return card
     lead = _lead(shown, previous.lead_event_id if previous else None)
     weightiest = heapq.nlargest(MAX_TIMELINE, shown[::-1], key=lambda event: (event is lead, event.importance))
-    main, listed = weightiest[:MAIN_EVENTS], {event.id for event in weightiest}
+    main, listed = whole([event.id for event in weightiest[:MAIN_EVENTS]]), {event.id for event in weightiest}
     rubrics: dict[str, int] = defaultdict(int)
     for event in weightiest:
         rubrics[event.rubric] += event.independent_source_count
@@ -73,10 +119,10 @@ def story_card(
     )
 
 
-def _lead(events: Sequence[Event], standing_id: str | None) -> Event:
-    def claim(event: Event) -> tuple[bool, float, int]:
+def _lead(events: Sequence[Brief], standing_id: str | None) -> Brief:
+    def claim(event: Brief) -> tuple[bool, float, int]:
         heat = -math.inf if event.heat is None else event.heat + LEAD_MARGIN * (event.id == standing_id)
-        return bool(event.headline), heat, len(event.article_ids)
+        return bool(event.headline), heat, event.article_count
 
     return max(events, key=claim)
 
@@ -90,6 +136,6 @@ def _summary(events: Sequence[Event]) -> tuple[Excerpt, ...]:
     return tuple(chosen) if len(chosen) >= MIN_SENTENCES else events[0].summary or tuple(chosen)
 
 
-def _entry(event: Event) -> TimelineEntry:
-    at = event.first_published_at or UNDATED
-    return TimelineEntry(event.id, event.headline, at, len(event.article_ids), event.headline_article_id)
+def _entry(event: Brief) -> TimelineEntry:
+    at = event.first_published_at
+    return TimelineEntry(event.id, event.headline, at, event.article_count, event.headline_article_id)

@@ -8,10 +8,12 @@ from storage.store import Store
 from worker.monitoring.health import Health
 from worker.roles.assembly import LocalEnds, Worker
 from worker.settings import Settings
+from worker.text.kernels import start_without_blas
 
 
 def serve(store: Store, settings: Settings, roles: Collection[str], local: LocalEnds | None) -> None:
     """Blocks until a signal."""
+    start_without_blas()
     worker = Worker(store, settings, Health(settings.monitoring.stall_after), local)
     worker.prepare(roles)
     if "web" in roles:

@@ -1,11 +1,12 @@
 """How rare each word is: a shipped prior at first, and more and more the stream itself."""
 
-import zlib
 from pathlib import Path
 
 import numpy as np
+import zstandard
 from numpy.typing import NDArray
 
+from worker.errors import UserError
 from worker.similarity.graph import Floats
 from worker.similarity.postings import Keys
 from worker.text.kernels import kernel
@@ -32,7 +33,10 @@ class WordStatistics:
         self._articles = self._unsaved = 0
         prior = {path.stem: path for path in folder.glob(f"*{PRIOR_SUFFIX}")}.get(language)
         if prior:
-            self.restore(prior.read_bytes())
+            try:
+                self.restore(prior.read_bytes())
+            except (OSError, zstandard.ZstdError) as error:
+                raise UserError(f"{prior} is not a word prior made by `svodka train`: {error}") from error
 
     def count(self, keys: Keys, starts: NDArray[np.integer]) -> None:
         """Count articles: the words of article `i`, repeats allowed, are `keys[starts[i]:starts[i + 1]]`."""
@@ -65,16 +69,16 @@ class WordStatistics:
         """The counts, scaled down so that a stream's own articles soon outweigh them."""
         articles = min(self._articles, PRIOR_ARTICLES)
         return _packed(
-            (self._counts * (articles / max(self._articles, 1))).round().astype(np.uint16), articles, level=9
+            (self._counts * (articles / max(self._articles, 1))).round().astype(np.uint16), articles, level=19
         )
 
     def restore(self, snapshot: bytes) -> None:
-        stored = np.frombuffer(zlib.decompress(snapshot), "<u2")
+        stored = np.frombuffer(zstandard.decompress(snapshot), "<u2")
         self._articles, self._counts, self._unsaved = int(stored[0]), stored[1:].astype(np.uint16), 0
 
 
 def _packed(counts: NDArray[np.uint16], articles: int, level: int) -> bytes:
-    return zlib.compress(np.append(articles, counts).astype("<u2").tobytes(), level)
+    return zstandard.compress(np.append(articles, counts).astype("<u2").tobytes(), level)
 
 
 @kernel

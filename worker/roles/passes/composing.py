@@ -12,6 +12,7 @@ from storage.records.updates import Event, Status, Story, Update
 from worker.cards.front import heat
 from worker.cards.maker import Order, without
 from worker.roles.clock import Spans
+from worker.roles.passes.briefing import Briefing, read_events
 from worker.roles.passes.roster import Roster, U
 from worker.roles.passes.step import Step
 
@@ -27,7 +28,7 @@ def compose(step: Step, event_cards: Callable[[], Mapping[str, EventCard]]) -> d
     """The new updates, already added to the step's transaction."""
     # What the stories will need is read first, as the cards may still be in the making.
     homes = step.stories.homes(id for id, remake_card in step.events.touched.items() if remake_card)
-    step.events.load(member for id in set(homes.values()) for member in step.stories.members(id))
+    read_events(step, set(homes.values()))
     events = _changed(step, step.events, _events(step, event_cards()))
     step.stories.touch(step.stories.homes(events).values(), remake_card=True)
     stories = _changed(step, step.stories, _stories(step, events))
@@ -91,13 +92,12 @@ def order_event_cards(step: Step) -> Callable[[], dict[str, EventCard]]:
 def _stories(step: Step, fresh: Mapping[str, Event]) -> dict[str, Story]:
     roster = step.stories
     ids = _alive(step, roster)
-    step.events.load(member for id in ids for member in roster.members(id))
-    framer = _Framer(step, roster, ids)
+    briefing, framer = Briefing(step, ids, fresh), _Framer(step, roster, ids)
     updates = {}
     for id in ids:
-        events = [fresh.get(member) or step.events.stored[member] for member in roster.members(id)]
-        card = step.memory.cards.story_card(events, roster.stored.get(id))
-        updates[id] = Story(**framer.fields(id, card, StoryCard, any(event.status == "open" for event in events)))
+        briefs = briefing.briefs(id)
+        card = step.memory.cards.story_card(briefs, briefing.whole, roster.stored.get(id))
+        updates[id] = Story(**framer.fields(id, card, StoryCard, any(brief.is_open for brief in briefs)))
     return updates
 
 
@@ -177,6 +177,8 @@ def _rank(step: Step, stories: Mapping[str, Story]) -> None:
     leaving: dict[str | None, list[str]] = defaultdict(list)
     heats: dict[str | None, dict[str, float]] = defaultdict(dict)
     for id, story in stories.items():
+        if id in step.memory.contenders:
+            step.memory.contenders[id] = story
         if previous := step.stories.stored.get(id):
             leaving[None].append(id)
             leaving[previous.rubric].append(id)

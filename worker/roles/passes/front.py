@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from storage.records.updates import FrontEntry, FrontPage
+from storage.records.updates import FrontPage, Story
 from worker.cards.front import front_entries
 from worker.roles.passes.composing import next_version, store_and_queue
 from worker.roles.passes.step import Step
@@ -13,12 +13,11 @@ CANDIDATES_A_PLACE = 2
 def renew_front_page(step: Step) -> bool:
     """False if the stored page still holds."""
     stream, settings = step.stream, step.settings.cards
-
-    def entries(rubric: str | None) -> tuple[FrontEntry, ...]:
-        return front_entries(stream.top_stories(CANDIDATES_A_PLACE * settings.front_size, rubric=rubric), settings)
-
-    top = entries(None)
-    rubrics = {rubric: found for rubric, _ in sorted(stream.rubrics.scan()) if (found := entries(rubric))}
+    count = CANDIDATES_A_PLACE * settings.front_size
+    hottest = {rubric: stream.ranking(rubric).highest(count) for rubric in (None, *sorted(dict(stream.rubrics.scan())))}
+    stories = _contenders(step, {id for ids in hottest.values() for id in ids})
+    pages = {rubric: front_entries([stories[id] for id in ids], settings) for rubric, ids in hottest.items()}
+    top, rubrics = pages[None], {rubric: entries for rubric, entries in pages.items() if rubric and entries}
     last = stream.front_page()
     if last and (top, rubrics) == (last.top, last.rubrics):
         return False
@@ -34,3 +33,11 @@ def renew_front_page(step: Step) -> bool:
     )
     store_and_queue(step, {page.id: page}, {page.id: step.now})
     return True
+
+
+def _contenders(step: Step, ids: set[str]) -> dict[str, Story]:
+    """Only the newcomers among them are read."""
+    known = step.memory.contenders
+    step.stories.load(ids - known.keys())
+    step.memory.contenders = {id: known.get(id) or step.stories.stored[id] for id in ids}
+    return step.memory.contenders

@@ -2,19 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, islice
+from operator import call
 
+from storage.records.updates import Story
 from storage.stream import StreamStore
+from worker.cards.cache import Cache
 from worker.cards.maker import CardMaker
+from worker.cards.story import Brief
 from worker.clustering.contracts import Grouper, Linker
 from worker.clustering.identity import IdMint
 from worker.clustering.methods import make_grouper, make_linker
 from worker.roles.passes.window import Window
 from worker.settings import Settings
+from worker.similarity.blocks import in_parallel
 from worker.text.analyser import Analyser
 
 STORIES_A_READ = 2000
+CACHED_BRIEFS = 50_000
 
 
 @dataclass(slots=True)
@@ -26,6 +33,10 @@ class Memory:
     linker: Linker
     cards: CardMaker
     ids: IdMint
+    briefs: Cache[Brief] = field(default_factory=lambda: Cache(CACHED_BRIEFS))
+    """Of the events of long stories."""
+    contenders: dict[str, Story] = field(default_factory=dict)
+    """The stories that the last front page was chosen from."""
 
 
 def recall(
@@ -41,8 +52,11 @@ def recall(
         cards,
         IdMint(f"{salt}/{stream.name}/{commit}"),
     )
-    memory.grouper.restore(memory.window.recall(), stream.snapshots.get(settings.pipeline.method))
-    memory.linker.restore(_stories(stream), stream.snapshots.get("stories"))
+    restorations = (
+        partial(memory.grouper.restore, memory.window.recall(), stream.snapshots.get(settings.pipeline.method)),
+        partial(memory.linker.restore, _stories(stream), stream.snapshots.get("stories")),
+    )
+    in_parallel(call, restorations)  # one computes while the other waits for Redis
     return memory
 
 
