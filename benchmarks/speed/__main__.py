@@ -6,7 +6,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from benchmarks.speed import commands, daemon, endurance, window
+from benchmarks.speed import commands, daemon, endurance, month, window
 from benchmarks.speed.bench import Bench
 
 PARTS = {
@@ -17,6 +17,7 @@ PARTS = {
     "streams": daemon.two_streams,
     "window": partial(window.full_window, size=100_000),
     "shapes": endurance.hard_shapes,
+    "month": month.stored_month,
     "growth": commands.growth,
     "window-1m": partial(window.full_window, size=1_000_000),
     "ten-days": endurance.ten_days,

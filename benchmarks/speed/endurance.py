@@ -55,16 +55,20 @@ def _reworded(article: Article, other: Article, rng: random.Random) -> Article:
 
 
 def ten_days(bench: Bench, per_day: int = 100_000) -> Iterator[Row]:
-    """With three days of retention, and a pass every ten minutes."""
+    """With three days of retention, and a pass every ten minutes.
+
+    Ingest does the same work each day, so the ratio to its time takes out the drift of the machine's own speed.
+    """
     with throwaway_store() as store:
         stepper = Stepper(store, Settings(pipeline={"retention": "3d"}), time.process_time)
         articles = stepper.decoded(lines_of(bench.scaled(per_day, 10 * per_day)))
         for day, (_, some) in enumerate(groupby(articles, lambda article: article.published_at // 86_400), 1):
-            seconds = median(stepper.passes(some, every=600))
+            stepper.ingest_seconds = 0
+            seconds = stepper.passes(some, every=600)
             trim_heap()  # as the daemon does
             own, redis = psutil.Process().memory_info().rss, store.server_facts("memory")[0]["used_memory_rss"]
             yield Row(
                 f"Day {day} of ten",
-                f"median pass {seconds:.2f} s of CPU",
+                f"median pass {median(seconds):.2f} s of CPU; {sum(seconds) / stepper.ingest_seconds:.1f} times ingest",
                 f"worker {gigabytes(own)}, Redis {gigabytes(redis)}",
             )

@@ -18,6 +18,7 @@ class Stepper:
     def __init__(self, store: Store, settings: Settings, timer: Callable[[], float] = time.perf_counter) -> None:
         collect_seldom()
         self._timer = timer
+        self.ingest_seconds = 0.0
         self._decoder = Decoder(settings.input)
         self.replay = Replay(store, settings, Analyser(settings.text), FileSink(None), on_refusal=print)
 
@@ -27,8 +28,10 @@ class Stepper:
     def pass_over(self, articles: list[Article]) -> float:
         """The seconds of one pass over these arrivals, with the emptying of the outbox."""
         tick = articles[-1].published_at
+        before = self._timer()
         self.replay.ingest(articles, tick)
         started = self._timer()
+        self.ingest_seconds += started - before
         self.replay.pass_and_publish(tick)
         return self._timer() - started
 

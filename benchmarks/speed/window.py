@@ -96,7 +96,7 @@ def _searches(system: Installation, site: httpx.Client) -> Row:
 
 def _memory(work: str, system: Installation, worker: int) -> Row:
     """Resident memory, with the mapped pages of libraries and of the search index."""
-    (own, own_peak), (redis, redis_peak) = _resident(worker), _resident(system.redis.process.pid)
+    (own, own_peak, mapped), (redis, redis_peak, _) = _resident(worker), _resident(system.redis.process.pid)
     on_disk = 0
     for file in system.folder.glob(f"{PREFIX}*/*"):
         with suppress(FileNotFoundError):  # a merge has just removed it
@@ -104,15 +104,15 @@ def _memory(work: str, system: Installation, worker: int) -> Row:
     return Row(
         f"{work}; window of {len(system.store.stream('ru').window):,}",
         gigabytes(own + redis),
-        f"worker with all roles {gigabytes(own)} (peak {gigabytes(own_peak)}), "
+        f"worker with all roles {gigabytes(own)} (peak {gigabytes(own_peak)}, mapped files {gigabytes(mapped)}), "
         f"Redis {gigabytes(redis)} (peak {gigabytes(redis_peak)}); search index on disk {gigabytes(on_disk)}",
     )
 
 
-def _resident(pid: int) -> tuple[int, int]:
-    """Bytes now, and at most."""
-    kibibytes = dict(re.findall(r"(Vm\w+):\s+(\d+)", Path(f"/proc/{pid}/status").read_text()))
-    return int(kibibytes["VmRSS"]) * 1024, int(kibibytes["VmHWM"]) * 1024
+def _resident(pid: int) -> tuple[int, ...]:
+    """Bytes now, at most, and now in mapped files."""
+    kibibytes = dict(re.findall(r"(\w+):\s+(\d+)", Path(f"/proc/{pid}/status").read_text()))
+    return tuple(int(kibibytes[name]) * 1024 for name in ("VmRSS", "VmHWM", "RssFile"))
 
 
 class _Sender:

@@ -11,6 +11,7 @@ from worker.cards.tolls import Tolls, tolls_in
 from worker.cards.wording import Wording
 from worker.text.analyser import Analyser
 from worker.text.names import Name, find_names
+from worker.text.phrase_scores import Scored, leading_phrases
 from worker.text.phrases import Phrase, key_phrases
 from worker.text.quotes import Speech, find_quotes
 
@@ -73,6 +74,11 @@ class Passage:
     def names(self) -> list[Name]:
         """Every mention of a person, organisation or place."""
         return find_names(self.reading)
+
+    @property
+    def scored_phrases(self) -> list[Scored]:
+        """What key phrases are chosen from, whether it is read alone or with others."""
+        return leading_phrases(self.reading)
 
     @cached_property
     def phrases(self) -> list[Phrase]:

@@ -18,7 +18,7 @@ Texts = Callable[[Sequence[str]], Mapping[str, str]]
 
 CACHED_PASSAGES = 1200
 CACHED_TITLES = 6000
-PARTS_READ_AHEAD = tuple(map(attrgetter, ("reading.name_labels", "names", "speech", "phrases", "sentences")))
+PARTS_READ_AHEAD = ("reading.name_labels", "names", "speech", "scored_phrases", "sentences")
 
 
 class Reader:
@@ -49,7 +49,7 @@ class Reader:
         """Each job is done for all the articles before the next, which keeps it in the processor's cache."""
         passages = [self._read(one.id, self._title(one.title, one.source), one.text) for one in articles]
         self._passages.shrink()
-        for part in PARTS_READ_AHEAD:
+        for part in map(attrgetter, PARTS_READ_AHEAD):
             yield
             for passage in passages:
                 part(passage)

@@ -38,7 +38,8 @@ class Roster(Generic[U]):
         """For an id that was emptied, the one that took its place."""
 
     def load(self, ids: Iterable[str]) -> None:
-        wanted = [id for id in dict.fromkeys(ids) if id not in self._members]
+        if not (wanted := [id for id in dict.fromkeys(ids) if id not in self._members]):
+            return
         self._members |= {id: {} for id in wanted}
         for id, update in self._stream.updates.get_many(wanted).items():
             if isinstance(update, self._kind):

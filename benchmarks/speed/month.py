@@ -1,21 +1,18 @@
 """What story attachment costs, in CPU time, beside a month of stored stories.
 
-    python -m benchmarks.story_cost ARTICLES.jsonl [--events 60000]
-
-The file is one day of news. The month is copies of its events, each with other names and half its words changed.
+The month is copies of the real day's events, each with other names and half its words changed.
 """
 
-import argparse
 import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import islice
-from pathlib import Path
 from statistics import median
 
 import numpy as np
 from msgspec.structs import replace
 
+from benchmarks.speed.bench import Bench, Row
 from storage.records.articles import Document
 from worker.clustering.engine import Engine
 from worker.clustering.stories import StoryLinker
@@ -26,6 +23,7 @@ from worker.similarity.stories.profiles import ROLE_MARKS, Role
 from worker.text.analyser import Analyser
 from worker.transport.files import read_articles
 
+DAYS = 30
 CHANGED_A_PASS, PASSES = 70, 30
 
 
@@ -33,7 +31,7 @@ def copy_of(document: Document, number: int) -> Document:
     families, marks = np.frombuffer(document.analysis.families, "<u4"), np.frombuffer(document.analysis.marks, "<u2")
     changed = (marks & ROLE_MARKS[Role.NAME].value > 0) | (families >> 8 & 1 > 0)
     families = families ^ changed * np.uint32(number * 0x9E3779B1 % 2**32)
-    stub = replace(document.stub, published_at=document.stub.published_at + 3 * DAY * number)
+    stub = replace(document.stub, published_at=document.stub.published_at + DAY * number)
     return Document(stub, replace(document.analysis, families=families.tobytes()))
 
 
@@ -43,15 +41,15 @@ def seconds_of(work: Callable[..., object], *arguments: object) -> float:
     return time.process_time() - start
 
 
-def main(path: Path, stored: int) -> None:
+def stored_month(bench: Bench) -> Iterator[Row]:
     settings = Settings()
-    streams = documents_by_stream(read_articles(path, settings.input), Analyser(settings.text), print)
+    streams = documents_by_stream(read_articles(bench.real_day, settings.input), Analyser(settings.text), print)
     stream, documents = max(streams.items(), key=lambda item: len(item[1]))
     by_id = {document.stub.id: document for document in documents}
     day = [[by_id[id] for id in group] for group in Engine(stream.language, settings.events).update(documents, (), ())]
     month = {
         f"{number}-{event[0].stub.id}": [copy_of(document, number) for document in event]
-        for number in range(stored // len(day) + 1)
+        for number in range(DAYS)
         for event in day
     }
 
@@ -59,20 +57,19 @@ def main(path: Path, stored: int) -> None:
         return StoryLinker(stream.language, settings.stories)
 
     new_linker().update(dict(islice(month.items(), 200)), ())  # loads the compiled code
-    first_day = dict(islice(month.items(), len(day)))
-    print(f"{len(day):,} events at once: {seconds_of(new_linker().update, first_day, ()):.2f} s")
     linker, start = new_linker(), time.process_time()
     linking = linker.update(month, ())
-    print(f"{len(month):,} events at once: {time.process_time() - start:.2f} s")
+    yield Row(f"A month of stories: {len(month):,} events at once", f"{time.process_time() - start:.1f} s")
 
     stories = [{event: linking.profiles[event] for event in story} for story in linking.groups]
     snapshot = linker.snapshot()
-    print(f"Restore them: {seconds_of(new_linker().restore, stories, snapshot):.2f} s")
+    seconds = seconds_of(new_linker().restore, stories, snapshot)
     tracemalloc.start()
     linker = new_linker()
     linker.restore(stories, snapshot)
-    print(f"Memory: {tracemalloc.get_traced_memory()[0] / len(month):.0f} bytes an event")
+    size = tracemalloc.get_traced_memory()[0] / len(month)
     tracemalloc.stop()
+    yield Row("Restoring them", f"{seconds:.1f} s", f"{size:.0f} bytes an event")
 
     # The events of the newest articles change, so large events change most often. As many old ones are removed.
     latest = [(event, articles) for event, articles in list(month.items())[-len(day) :] for _ in articles]
@@ -82,13 +79,5 @@ def main(path: Path, stored: int) -> None:
         seconds_of(linker.update, dict(latest[row] for row in rows), list(islice(oldest, CHANGED_A_PASS)))
         for rows in chosen
     ]
-    print(f"A pass of {CHANGED_A_PASS} events: {median(passes) * 1000:.0f} ms, at worst {max(passes) * 1000:.0f} ms")
-    print(f"An event of 5,000 articles: {seconds_of(linker.update, {'huge': documents[:5000]}, ()) * 1000:.0f} ms")
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("articles", type=Path)
-    parser.add_argument("--events", type=int, default=60_000, help="about how many events to store")
-    arguments = parser.parse_args()
-    main(arguments.articles, arguments.events)
+    spread = f"median {median(passes) * 1000:.0f} ms, at worst {max(passes) * 1000:.0f} ms"
+    yield Row(f"Attaching {CHANGED_A_PASS} changed events to them", spread)
