@@ -3,7 +3,7 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.speed.bench import SVODKA, Bench, Cost, Row, run
@@ -28,13 +28,18 @@ def cache_of_other_days(bench: Bench, without: str = "") -> Path:
     return folder
 
 
+def medians(*rivals: Callable[[], Cost], runs: int = RUNS) -> list[Cost]:
+    """They take turns, and each reports its median run."""
+    turns = [[rival() for rival in rivals] for _ in range(runs)]
+    return [sorted(costs)[runs // 2] for costs in zip(*turns, strict=True)]
+
+
 def beside_peer(bench: Bench, work: str, file: Path, cache: Path | None, runs: int = RUNS) -> Row:
-    """The two take turns, and each reports its median run."""
-    pairs = [
-        (with_cache(cache, "cluster", file), run(sys.executable, bench.tools / "peer.py", "graph", file))
-        for _ in range(runs)
-    ]
-    ours, peers = (sorted(costs)[runs // 2] for costs in zip(*pairs, strict=True))
+    ours, peers = medians(
+        lambda: with_cache(cache, "cluster", file),
+        lambda: run(sys.executable, bench.tools / "peer.py", "graph", file),
+        runs=runs,
+    )
     return Row(work, f"{ours}: {peers.seconds / ours.seconds:.1f} times as fast", f"peer {peers} ({peers.log})")
 
 
@@ -49,8 +54,10 @@ def real_files(bench: Bench) -> Iterator[Row]:
     yield beside_peer(
         bench, "`cluster`, snippets, 5,028", bench.articles(snippets), cache_of_other_days(bench, snippets)
     )
-    bare = with_cache(cache, "replay", bench.real_day, "--set", "cards.enabled=false")
-    whole = with_cache(cache, "replay", bench.real_day)
+    bare, whole = medians(
+        lambda: with_cache(cache, "replay", bench.real_day, "--set", "cards.enabled=false"),
+        lambda: with_cache(cache, "replay", bench.real_day),
+    )
     yield Row("`replay`, the real day", f"{whole} in the larger of its two processes", f"without cards {bare}")
 
 
