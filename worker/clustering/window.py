@@ -95,8 +95,7 @@ class Window:
 
     def keep_links(self, links: Edges) -> None:
         """All links of some arrivals (`left`), each one's together."""
-        starts = np.flatnonzero(np.diff(links.left, prepend=-1))
-        columns = np.arange(len(links)) - np.repeat(starts, np.diff(starts, append=len(links)))
+        columns = links.ranks()
         self._slots["linked"][links.left, columns] = links.right
         self._slots["likelihood"][links.left, columns] = np.rint(links.similarity * LIKELIHOOD_STEPS)
 

@@ -1,7 +1,7 @@
 """Fits a `Network` by minibatch Adam. The same examples always give the same weights."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -30,7 +30,9 @@ def fit_ensemble(
     names: tuple[str, ...], examples: Sequence[Examples], *, units: int, steps: int, decay: float
 ) -> Network:
     """The mean of three fits, which is steadier than any one."""
-    features, targets, weights = map(np.concatenate, zip(*map(astuple, examples), strict=True))
+    features = np.concatenate([some.features for some in examples])
+    targets = np.concatenate([some.targets for some in examples])
+    weights = np.concatenate([some.weights for some in examples])
     fit = partial(fit_network, names, features, targets, weights, units=units, steps=steps, decay=decay)
     return Network.averaging([fit(seed=seed) for seed in range(3)])
 

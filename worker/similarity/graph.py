@@ -26,8 +26,9 @@ class Edges:
         return Edges(self.left[chosen], self.right[chosen], self.similarity[chosen])
 
     def ranks(self) -> NDArray[np.intp]:
-        """Each edge's place among those of its `left`, by which the edges must be sorted."""
-        return np.arange(len(self)) - np.searchsorted(self.left, self.left)
+        """Each edge's place among those of its `left`, which must be next to each other."""
+        starts = np.flatnonzero(np.diff(self.left, prepend=-1))
+        return np.arange(len(self)) - np.repeat(starts, np.diff(starts, append=len(self)))
 
     def undirected(self) -> "Edges":
         """Each pair once, with `left < right`, and no loops."""

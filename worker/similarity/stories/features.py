@@ -89,8 +89,8 @@ def _words(outlines: Outlines, pairs: Edges) -> Features:
 
 def _surroundings(stories: Indices, near: Edges, pairs: Edges) -> Features:
     """A likeness means less in a crowded topic, and more if the two have the same neighbours."""
-    near = near.where(near.ranks() < NEIGHBOURS)
     rank = near.ranks()
+    near, rank = near.where(rank < NEIGHBOURS), rank[rank < NEIGHBOURS]
     keys = np.zeros((len(stories), NEIGHBOURS + 1), np.uint32)
     weights = np.zeros(keys.shape, np.float32)
     keys[near.left, rank], weights[near.left, rank] = near.right + 1, near.similarity
